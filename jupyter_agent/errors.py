@@ -1,0 +1,25 @@
+"""Faults that are explained in plain words: to a person over REST, to a model as a tool error."""
+
+
+class AgentError(Exception):
+    """The request cannot be carried out as given. The message names the cause."""
+
+    status = 400
+
+
+class NotFound(AgentError):
+    status = 404
+
+
+class Conflict(AgentError):
+    status = 409
+
+
+class TooLarge(AgentError):
+    status = 413
+
+
+class Unavailable(AgentError):
+    """Agents cannot run on this server, for example because another one holds the root."""
+
+    status = 423

@@ -1,0 +1,1 @@
+"""Documents, execution, and outputs as a model reads them."""

@@ -1,0 +1,76 @@
+"""Child processes that get no secret and never outlive the server."""
+
+import asyncio
+import contextlib
+import os
+import signal
+import subprocess
+import sys
+from collections.abc import Mapping
+from typing import Any
+
+from .secrets import Secrets
+
+# A killed server runs no clean-up, but its end of this pipe closes, and then the reaper does.
+_REAPER = """
+import os, signal, sys
+groups = set()
+for line in sys.stdin:
+    (groups.add if line[0] == "+" else groups.discard)(int(line[1:]))
+for group in groups:
+    try:
+        os.killpg(group, signal.SIGKILL)
+    except OSError:
+        pass
+"""
+
+
+class Children:
+    """Starts each child in a process group of its own, so that ending it ends its children too."""
+
+    def __init__(self, secrets: Secrets) -> None:
+        self._secrets = secrets
+        self._reaper: subprocess.Popen[bytes] | None = None
+
+    async def start(
+        self,
+        *command: str,
+        provider_keys: bool = False,
+        variables: Mapping[str, str] | None = None,
+        **options: Any,
+    ) -> asyncio.subprocess.Process:
+        """Like `asyncio.create_subprocess_exec`. Always call `end`, even after the child exits."""
+        environment = self._secrets.environment(provider_keys=provider_keys) | dict(variables or {})
+        process = await asyncio.create_subprocess_exec(
+            *command, env=environment, start_new_session=True, **options
+        )
+        self._tell_reaper(f"+{process.pid}")
+        return process
+
+    def end(self, process: asyncio.subprocess.Process) -> None:
+        """Kill whatever is left of the child's group."""
+        with contextlib.suppress(ProcessLookupError, PermissionError):
+            if sys.platform == "win32":
+                process.kill()
+            else:
+                os.killpg(process.pid, signal.SIGKILL)
+        self._tell_reaper(f"-{process.pid}")
+
+    def close(self) -> None:
+        if self._reaper:
+            self._reaper.communicate()
+            self._reaper = None
+
+    def _tell_reaper(self, line: str) -> None:
+        if sys.platform == "win32":
+            return
+        if self._reaper is None or self._reaper.poll() is not None:
+            self._reaper = subprocess.Popen(
+                [sys.executable, "-I", "-S", "-c", _REAPER],
+                stdin=subprocess.PIPE,
+                env=self._secrets.environment(provider_keys=False),
+                bufsize=0,
+                start_new_session=True,
+            )
+        assert self._reaper.stdin
+        self._reaper.stdin.write(f"{line}\n".encode())

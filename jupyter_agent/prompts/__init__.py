@@ -1,0 +1,1 @@
+"""The server side of `%%agent`: from a cell to a turn, and the answer back."""

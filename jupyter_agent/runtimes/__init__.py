@@ -1,0 +1,1 @@
+"""What talks to a model. Each runtime is found by entry point."""

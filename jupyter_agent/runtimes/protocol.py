@@ -1,0 +1,123 @@
+"""What a session asks of a runtime, and what it lends to one."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, ClassVar, Protocol
+
+from ..errors import AgentError
+from ..processes import Children
+from ..tools.protocol import Image, Result, ToolSpec
+
+
+@dataclass(frozen=True)
+class Offer:
+    """Whether a runtime could start now, and with what. It never holds a secret."""
+
+    ready: bool
+    model: str | None = None  # the model that would be used
+    provider: str = ""  # who would get the notebook's contents: "Anthropic (api.anthropic.com)"
+    problem: str = ""  # why it is not ready, and what would fix that
+    guessed: bool = False  # several providers were ready, and the runtime picked this one
+    recording: bool = False  # no model answers, so it is labelled, and never picked by default
+
+
+@dataclass(frozen=True)
+class Usage:
+    """One request to a model. `input_tokens` leaves out what the cache read or wrote."""
+
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cache_read_tokens: int = 0
+    cache_write_tokens: int = 0
+    cost_usd: float | None = None
+    context_window: int | None = None
+
+
+class RuntimeFailure(AgentError):
+    """The provider or the agent's program failed. The message says what to do next."""
+
+
+class Limited(RuntimeFailure):
+    """A rate or usage limit cut the turn off."""
+
+
+class Crashed(RuntimeFailure):
+    """The agent's program died. The conversation is closed, and can be resumed."""
+
+
+class ResumeFailed(RuntimeFailure):
+    """The transcript cannot be resumed. Raised before the turn has said or called anything."""
+
+
+class Transcript(Protocol):
+    """Durable, ordered records that only the runtime understands, from which it resumes."""
+
+    def load(self) -> list[str]: ...
+
+    def append(self, record: str) -> None: ...
+
+    def replace(self, records: Sequence[str]) -> None: ...
+
+
+@dataclass(frozen=True)
+class Setup:
+    model: str | None
+    instructions: str
+    tools: Sequence[ToolSpec]
+    folder: Path  # private to this session, and the same at every resume
+    transcript: Transcript
+    children: Children
+
+
+@dataclass(frozen=True)
+class Prompt:
+    text: str  # what the person wrote
+    context: str = ""  # what the server adds; it goes before the text
+    images: tuple[Image, ...] = ()
+
+
+class Host(Protocol):
+    """The running turn, as a runtime sees it."""
+
+    def text(self, delta: str) -> None: ...
+
+    def usage(self, usage: Usage) -> None: ...
+
+    def notice(self, message: str) -> None:
+        """Tell the user of a retry, a compaction or the like."""
+
+    async def call(self, name: str, arguments: dict[str, Any] | str) -> Result:
+        """Pass a call, with its arguments parsed or as JSON, through the gate to its tool.
+
+        It may take days. Calls run one at a time, in order. Any fault comes back as a result.
+        """
+
+
+class Conversation(Protocol):
+    async def send(self, prompt: Prompt, host: Host) -> None:
+        """Run one turn to its end, compacting the conversation before it would overflow.
+
+        Cancelling the task interrupts the turn, and leaves the conversation fit for the next.
+        """
+
+    async def compact(self, host: Host) -> None:
+        """Replace the conversation so far with a summary of it."""
+
+    async def close(self) -> None:
+        """Release everything, processes included. It may be called from any task, and twice."""
+
+
+class Runtime(Protocol):
+    """Registered under the entry point `jupyter_agent.runtimes`, and built with no arguments.
+
+    Importing its module must be quick: leave heavy imports to `connect`, off the event loop.
+    """
+
+    rank: ClassVar[int]  # of the runtimes that are ready, the lowest is the default
+
+    async def offer(self, model: str | None, children: Children) -> Offer:
+        """Answer quickly, without reaching a provider or reading another program's credentials."""
+
+    async def connect(self, setup: Setup) -> Conversation:
+        """Resume the transcript, or start anew if it is empty."""

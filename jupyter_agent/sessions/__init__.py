@@ -1,0 +1,1 @@
+"""Sessions: the queue, turns and their lifecycle."""

@@ -1,0 +1,85 @@
+"""What a tool is.
+
+A tool is an async method marked with `@tool`. Its signature gives the schema and its docstring
+the description. Calling it changes nothing: it returns an `Action`, which is performed only if
+the gate allows the action's proposal. So no tool can forget to ask.
+"""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import Any, Literal, Protocol, TypeVar
+
+Effect = Literal["read", "edit", "run"]
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """What an action would do, as the gate judges it and a person sees it."""
+
+    effect: Effect
+    title: str  # one imperative line in the user's words: "Run a shell command"
+    code: str = ""  # all that will run, or the text that will be written
+    language: str = ""
+    before: str | None = None  # the text that `code` replaces
+    notebook: str | None = None
+    cells: tuple[str, ...] = ()
+    path: str | None = None
+    caution: str = ""  # why this asks in every mode, whatever was granted
+
+
+@dataclass(frozen=True)
+class Image:
+    data: bytes
+    media_type: str
+
+
+@dataclass(frozen=True)
+class Result:
+    text: str
+    images: tuple[Image, ...] = ()
+    is_error: bool = False
+    cells: tuple[str, ...] = ()  # the cells that were made, changed or run
+
+
+@dataclass(frozen=True)
+class Action:
+    proposal: Proposal
+    perform: Callable[[], Awaitable[Result]]
+
+
+class Outdated(Exception):
+    """Raised by `perform` when what was approved has changed. The tool is planned again."""
+
+
+@dataclass(frozen=True)
+class ToolSpec:
+    """A tool as a model is offered it."""
+
+    name: str
+    description: str
+    schema: dict[str, Any]
+
+
+class Caller(Protocol):
+    """The turn that calls a tool. It is each tool's first argument."""
+
+    anchor: str | None  # the cell below which new cells go; None appends
+
+    @property
+    def session_id(self) -> str: ...
+
+    @property
+    def notebook(self) -> str | None:
+        """The session's notebook, as a path from the server's root."""
+
+    async def require(self, proposal: Proposal) -> None:
+        """Pass the gate early, for a tool that must look at something guarded in order to plan."""
+
+
+Planner = TypeVar("Planner", bound=Callable[..., Awaitable[Action]])
+
+
+def tool(method: Planner) -> Planner:
+    """Mark a method as a tool. Describe a parameter with `Annotated[type, "text"]`."""
+    method.is_tool = True  # type: ignore[attr-defined]
+    return method
