@@ -1,0 +1,189 @@
+/** The page's one way to the server extension: its REST routes and its WebSocket. */
+
+import type { JupyterFrontEndPlugin } from '@jupyterlab/application';
+import { URLExt } from '@jupyterlab/coreutils';
+import { ServerConnection } from '@jupyterlab/services';
+import { Token, UUID } from '@lumino/coreutils';
+import { type ISignal, Signal } from '@lumino/signaling';
+
+const FIRST_RETRY_MS = 250;
+const LAST_RETRY_MS = 15_000;
+
+/** Anything on the socket. Only the events of the log have a `seq`, and `hello`. */
+export interface IAgentMessage {
+  type: string;
+  seq?: number;
+  [field: string]: unknown;
+}
+
+export type Query = Record<string, string | number | undefined>;
+
+export class AgentError extends Error {
+  constructor(
+    message: string,
+    /** The HTTP status, or 0 if no answer came. */
+    readonly status: number,
+    /** Whether the answer had our `X-Jupyter-Agent` header, and so was not Jupyter's or a proxy's. */
+    readonly ours: boolean
+  ) {
+    super(message);
+  }
+
+  /** The server runs, but without agents: our extension is off, or another server has the root. */
+  get unavailable(): boolean {
+    return this.status === 423 || (this.status === 404 && !this.ours);
+  }
+}
+
+export interface IAgentConnection {
+  /** This page's id. */
+  readonly tab: string;
+  /** True from a `hello` until the socket closes. */
+  readonly connected: boolean;
+  readonly connectedChanged: ISignal<IAgentConnection, boolean>;
+  /** Every message, the log's events included. Those come once each, in order. */
+  readonly received: ISignal<IAgentConnection, IAgentMessage>;
+  /** After each `hello`. Messages with no `seq` may have been missed before it. */
+  readonly greeted: ISignal<IAgentConnection, void>;
+  /** `route` is under `api/agent/` and is not yet escaped. Rejects with an `AgentError`. */
+  request<T>(method: string, route: string, body?: unknown, query?: Query): Promise<T>;
+  /** Dropped while not connected, so say it again when `greeted`. */
+  send(message: IAgentMessage): void;
+}
+
+export const IAgentConnection = new Token<IAgentConnection>(
+  'jupyter-agent:IAgentConnection',
+  'The routes and the WebSocket of the Jupyter Agent server extension.'
+);
+
+function address(base: string, route: string, query: Query): string {
+  const given = Object.entries(query).filter(([, value]) => value !== undefined);
+  const search = URLExt.objectToQueryString(Object.fromEntries(given));
+  return URLExt.join(base, 'api/agent', URLExt.encodeParts(route)) + (given.length ? search : '');
+}
+
+export class AgentConnection implements IAgentConnection {
+  readonly tab = UUID.uuid4();
+  readonly connectedChanged = new Signal<this, boolean>(this);
+  readonly received = new Signal<this, IAgentMessage>(this);
+  readonly greeted = new Signal<this, void>(this);
+
+  private socket: WebSocket | null = null;
+  private greetedOnSocket = false;
+  private dialling = false;
+  private seq: number | undefined;
+  private retryMs = FIRST_RETRY_MS;
+  private timer: number | undefined;
+
+  constructor(private readonly settings: ServerConnection.ISettings) {}
+
+  get connected(): boolean {
+    return this.greetedOnSocket;
+  }
+
+  async request<T>(method: string, route: string, body?: unknown, query: Query = {}): Promise<T> {
+    const url = address(this.settings.baseUrl, route, query);
+    const init = { method, body: body === undefined ? undefined : JSON.stringify(body) };
+    let response: Response;
+    let text: string;
+    try {
+      response = await ServerConnection.makeRequest(url, init, this.settings);
+      text = await response.text();
+    } catch {
+      throw new AgentError('The Jupyter server cannot be reached.', 0, false);
+    }
+    const ours = response.headers.has('X-Jupyter-Agent');
+    if (!response.ok || !ours) {
+      const message = ours
+        ? (JSON.parse(text) as { message: string }).message
+        : `Jupyter Agent did not answer (${response.status} ${response.statusText}).`;
+      throw new AgentError(message, response.status, ours);
+    }
+    // A server that had no agents may have been restarted with them.
+    if (route !== 'status') {
+      void this.connect();
+    }
+    return (text ? JSON.parse(text) : undefined) as T;
+  }
+
+  send(message: IAgentMessage): void {
+    if (this.connected) {
+      this.socket?.send(JSON.stringify(message));
+    }
+  }
+
+  /** Open the socket now, unless it is open. A server without agents is not asked on a timer. */
+  async connect(): Promise<void> {
+    if (this.socket || this.dialling) {
+      return;
+    }
+    window.clearTimeout(this.timer);
+    this.dialling = true;
+    try {
+      // A socket that fails does not say why, and a request does.
+      const status = await this.request<{ seq: number }>('GET', 'status');
+      // The log is shorter than we remember if the store was replaced.
+      this.seq = this.seq === undefined ? undefined : Math.min(this.seq, status.seq);
+      this.open();
+    } catch (error) {
+      if (!(error instanceof AgentError && error.unavailable)) {
+        this.retry();
+      }
+    } finally {
+      this.dialling = false;
+    }
+  }
+
+  private open(): void {
+    const { wsUrl, appendToken, token } = this.settings;
+    const query = { tab: this.tab, after: this.seq, token: (appendToken && token) || undefined };
+    this.socket = new this.settings.WebSocket(address(wsUrl, 'ws', query));
+    this.socket.onmessage = event => this.hear(JSON.parse(event.data as string) as IAgentMessage);
+    this.socket.onclose = () => {
+      this.socket = null;
+      this.setConnected(false);
+      this.retry();
+    };
+  }
+
+  private hear(message: IAgentMessage): void {
+    if (message.type !== 'hello') {
+      this.seq = message.seq ?? this.seq;
+      this.received.emit(message);
+      return;
+    }
+    // The events that we missed follow the hello, so its number is ours only the first time.
+    this.seq ??= message.seq;
+    this.retryMs = FIRST_RETRY_MS;
+    this.setConnected(true);
+    this.received.emit(message);
+    this.greeted.emit();
+  }
+
+  private setConnected(connected: boolean): void {
+    if (connected !== this.greetedOnSocket) {
+      this.greetedOnSocket = connected;
+      this.connectedChanged.emit(connected);
+    }
+  }
+
+  private retry(): void {
+    this.timer = window.setTimeout(() => void this.connect(), this.retryMs);
+    this.retryMs = Math.min(this.retryMs * 2, LAST_RETRY_MS);
+  }
+}
+
+export const connectionPlugin: JupyterFrontEndPlugin<IAgentConnection> = {
+  id: 'jupyter-agent:connection',
+  description: 'Connects the page to the Jupyter Agent server extension.',
+  autoStart: true,
+  provides: IAgentConnection,
+  activate: app => {
+    const connection = new AgentConnection(app.serviceManager.serverSettings);
+    const connect = (): void => void connection.connect();
+    window.addEventListener('online', connect);
+    document.addEventListener('visibilitychange', () => !document.hidden && connect());
+    connect();
+    return connection;
+  }
+};
