@@ -1,0 +1,158 @@
+"""The HTTP server, and the script that it follows."""
+
+import collections
+import contextlib
+import json
+import socket
+import threading
+import time
+import traceback
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from .anthropic import Anthropic
+from .openai import OpenAI
+from .request import Request
+from .script import Call, Fail, Reply
+
+KEY = "dummy-key-of-the-loopback-model"
+
+
+class LoopbackModel:
+    def __init__(self, context_window=1_000_000):
+        self.context_window = context_window  # in tokens, of four characters each
+        self.requests = []  # those that took a step of the script, or found it empty
+        self.side_requests = []  # the claude program's own, which offer no tools
+        self.refusals = []  # the message for each request that a real provider would refuse
+        self._steps = collections.deque()
+        self._changed = threading.Condition()
+        self._holds, self._connections = [], set()
+        self._server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+        self._server.model = self
+        self.protocols = {"/v1/messages": Anthropic(), "/v1/chat/completions": OpenAI()}
+        self.url = f"http://127.0.0.1:{self._server.server_port}"
+        self.env = {"ANTHROPIC_BASE_URL": self.url, "ANTHROPIC_API_KEY": KEY}
+        self.openai_env = {"OPENAI_BASE_URL": f"{self.url}/v1", "OPENAI_API_KEY": KEY}
+
+    def __enter__(self):
+        threading.Thread(target=self._server.serve_forever, args=[0.05], daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self._server.shutdown()
+        self._server.server_close()
+        for connection in list(self._connections):
+            with contextlib.suppress(OSError):
+                connection.shutdown(socket.SHUT_RDWR)
+        for hold in self._holds:
+            hold.set()
+
+    def script(self, *steps):
+        self._steps.extend(steps)
+
+    def wait(self, count, timeout=90):
+        """Block until `count` scripted requests have arrived, and return the last of those."""
+        with self._changed:
+            arrived = self._changed.wait_for(lambda: len(self.requests) >= count, timeout)
+        assert arrived, f"{len(self.requests)} of {count} requests came; refused: {self.refusals}"
+        return self.requests[count - 1]
+
+    def answer(self, protocol, request):
+        """The reply to a request. A failure is raised."""
+        with self._changed:
+            try:
+                protocol.read(request, self.context_window)
+            except Fail as refusal:
+                self.refusals.append(refusal.message)
+                raise
+            if not request.tools and request.headers.get("user-agent", "").startswith("claude-cli"):
+                self.side_requests.append(request)
+                return Reply("OK")
+            step = self._steps.popleft() if self._steps else Fail(400, "The script has run out.")
+            self.requests.append(request)
+            self._changed.notify_all()
+        while callable(step):
+            step = step(request)
+        if isinstance(step, Fail):
+            raise Fail(step.status, step.message, step.headers, step.code)
+        if isinstance(step, Reply):
+            self._holds += [step.hold] if step.hold else []
+            return step
+        return Reply(calls=[step]) if isinstance(step, Call) else Reply(step)
+
+
+class Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def handle(self):
+        self.server.model._connections.add(self.connection)
+        # An interrupted or killed client hangs up in the middle of a reply.
+        with contextlib.suppress(ConnectionError):
+            super().handle()
+        self.server.model._connections.discard(self.connection)
+
+    def log_message(self, *_):
+        pass
+
+    def do_HEAD(self):
+        self._start(200, {"content-length": "0"})
+
+    def do_GET(self):
+        self._json(404, {"error": {"type": "not_found_error", "message": "Not found"}})
+
+    def do_POST(self):
+        length = int(self.headers["content-length"])
+        raw = self.rfile.read(length)
+        received_at = time.perf_counter()
+        if len(raw) < length:
+            raise ConnectionResetError
+        model, path = self.server.model, self.path.partition("?")[0]
+        if path == "/v1/messages/count_tokens":
+            return self._json(200, {"input_tokens": length // 4})
+        if not (protocol := model.protocols.get(path)):
+            return self.do_GET()
+        headers = {name.lower(): value for name, value in self.headers.items()}
+        request = Request(json.loads(raw), length, headers, received_at)
+        try:
+            reply = model.answer(protocol, request)
+        except Fail as fail:
+            request.replied_at = time.perf_counter()
+            return self._json(fail.status, protocol.error(fail), fail.headers)
+        except Exception:
+            fail = Fail(400, f"The loopback model failed:\n{traceback.format_exc()}")
+            return self._json(400, protocol.error(fail))
+        if request.body.get("stream"):
+            return self._stream(request, reply, *protocol.stream(request, reply))
+        request.replied_at = time.perf_counter()
+        return self._json(200, protocol.whole(request, reply), reply.headers)
+
+    def _stream(self, request, reply, first, rest):
+        streaming = {"content-type": "text/event-stream", "transfer-encoding": "chunked"}
+        self._start(200, streaming | reply.headers)
+        if reply.hold or reply.cut:
+            self.wfile.write(chunk(first))
+            first = []
+        if reply.hold:
+            reply.hold.wait()
+        if reply.cut:
+            raise ConnectionResetError
+        last = chunk(first + rest) + b"0\r\n\r\n"
+        request.replied_at = time.perf_counter()
+        self.wfile.write(last)
+
+    def _json(self, status, value, headers=None):
+        body = json.dumps(value).encode()
+        fixed = {"content-type": "application/json", "content-length": str(len(body))}
+        self._start(status, fixed | (headers or {}))
+        self.wfile.write(body)
+
+    def _start(self, status, headers):
+        self.send_response(status)
+        for name, value in headers.items():
+            self.send_header(name, value)
+        self.end_headers()
+
+
+def chunk(events):
+    data = "".join(events).encode()
+    return b"%x\r\n%b\r\n" % (len(data), data)
