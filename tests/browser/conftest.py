@@ -1,0 +1,80 @@
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from .lab import TIMEOUT_MS, Lab
+
+BUILD = Path(__file__).parents[2] / "labextension" / "build"
+FLAGS = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+]
+
+
+# Playwright keeps an event loop running, so it must stop before another package's async tests.
+@pytest.fixture(scope="package")
+def browser():
+    names = [os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-chrome"]
+    program = next(filter(None, map(shutil.which, names)), None)
+    if not program:
+        pytest.skip("Chromium is not on PATH. Install it, or set CHROMIUM to its path.")
+    expect.set_options(timeout=TIMEOUT_MS)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=FLAGS)
+
+
+@pytest.fixture(scope="package")
+def jupyter_path(tmp_path_factory):
+    """A copy of this checkout's build, ahead of any installed one and safe from a rebuild."""
+    assert BUILD.is_dir(), "Build the extension first: npm --prefix labextension run build"
+    folder = tmp_path_factory.mktemp("jupyter")
+    shutil.copytree(BUILD, folder / "labextensions" / "jupyter-agent")
+    return folder
+
+
+@pytest.fixture
+def start_lab(browser, start_server, jupyter_path):
+    """As `start_server`, with JupyterLab. `app="notebook"` gives Notebook 7."""
+
+    def start(app="jupyterlab", env=None, **options):
+        env = {"JUPYTER_PATH": str(jupyter_path), **(env or {})}
+        return start_server(app=app, env=env, **options)
+
+    return start
+
+
+@pytest.fixture
+def server(start_lab):
+    return start_lab()
+
+
+@pytest.fixture
+def open_lab(browser):
+    """Open a notebook in a new tab. The test fails if a tab met an uncaught error of ours."""
+    labs = []
+
+    def open(server, path="work.ipynb", **options):
+        context = browser.new_context(viewport={"width": 1280, "height": 900})
+        context.set_default_timeout(TIMEOUT_MS)
+        labs.append(Lab(context.new_page(), server))
+        return labs[-1].open(path, **options)
+
+    yield open
+    for lab in labs:
+        lab.page.context.close()
+        print(*lab.errors, sep="\n")
+    assert not [error for lab in labs for error in lab.errors if "/jupyter-agent/" in error]
+
+
+@pytest.fixture
+def lab(server, open_lab):
+    """A tab on `work.ipynb`, which has one empty cell, with its kernel ready."""
+    server.write_notebook("work.ipynb", "")
+    return open_lab(server)

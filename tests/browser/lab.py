@@ -1,0 +1,114 @@
+"""One browser tab on a notebook, in JupyterLab or Notebook 7."""
+
+from urllib.parse import quote
+from uuid import uuid4
+
+from playwright.sync_api import expect
+
+from ..server import TOKEN, until
+
+TIMEOUT_MS = 60_000
+PANEL = "window.jupyterapp?.shell.currentWidget"
+
+
+class Lab:
+    def __init__(self, page, server):
+        self.page, self.server = page, server
+        self.errors = []
+        page.on("pageerror", lambda error: self.errors.append(error.stack or error.message))
+        page.on("console", self._logged)
+
+    def _logged(self, message):
+        if message.type == "error":
+            self.errors.append(f"{message.text} ({message.location['url']})")
+
+    def open(self, path, kernel=True):
+        # Two tabs in one workspace would make Lab move the second.
+        view = "notebooks" if self.server.app == "notebook" else f"lab/workspaces/{uuid4()}/tree"
+        self.page.goto(f"{self.server.url}{view}/{quote(path)}?token={TOKEN}")
+        return self.ready(kernel)
+
+    def reload(self):
+        self.page.reload()
+        return self.ready()
+
+    def ready(self, kernel=True):
+        self.wait("panel.context?.isReady && panel.isRevealed")
+        expect(self.page.locator("#jupyterlab-splash")).to_have_count(0)
+        if kernel:
+            self.wait("panel.sessionContext.session?.kernel?.connectionStatus === 'connected'")
+            self.wait("panel.model.getMetadata('language_info')?.version")
+        return self
+
+    def close(self):
+        self.page.close()
+
+    def evaluate(self, expression, arg=None):
+        """Evaluate JavaScript that may use `panel` (the notebook's), `app` and `arg`."""
+        return self.page.evaluate(
+            f"async arg => {{ const app = jupyterapp, panel = {PANEL}; return {expression}; }}", arg
+        )
+
+    def wait(self, expression, arg=None):
+        script = f"arg => {{ const panel = {PANEL}; return panel && ({expression}); }}"
+        self.page.wait_for_function(script, arg=arg, polling=25)
+
+    def until(self, condition):
+        """As `until`, while the page's events and routes are still served."""
+        return until(lambda: self.page.evaluate("0") or condition())
+
+    def command(self, name, **args):
+        """Run one of Lab's commands to its end."""
+        self.evaluate("void await app.commands.execute(...arg)", [name, args])
+
+    def begin(self, name, **args):
+        """Start a command that waits for a dialog or a kernel."""
+        self.evaluate("void app.commands.execute(...arg).catch(() => {})", [name, args])
+
+    @property
+    def cells(self):
+        """The cells as the tab holds them, in the file's format."""
+        return self.evaluate("panel.model.sharedModel.cells.map(cell => cell.toJSON())")
+
+    @property
+    def sources(self):
+        return self.evaluate("panel.model.sharedModel.cells.map(cell => cell.source)")
+
+    @property
+    def dirty(self):
+        return self.evaluate("panel.model.dirty")
+
+    @property
+    def dialog(self):
+        return self.page.locator(".jp-Dialog")
+
+    def cell(self, index):
+        notebook = self.page.locator(".jp-NotebookPanel:not(.lm-mod-hidden)").first
+        return notebook.locator(f'.jp-Cell[data-windowed-list-index="{index}"]')
+
+    def select(self, index):
+        self.evaluate("void (panel.content.activeCellIndex = arg)", index)
+
+    def type(self, index, text, at="End"):
+        """Type at the `End` or `Home` of a cell. The editor closes no bracket and indents none."""
+        self.cell(index).locator(".cm-content").first.click()
+        self.page.keyboard.press(f"ControlOrMeta+{at}")
+        self.page.keyboard.insert_text(text)
+
+    def run(self, index, wait=True):
+        self.select(index)
+        (self.command if wait else self.begin)("notebook:run-cell")
+
+    def save(self):
+        self.evaluate("panel.context.save()")
+
+    def theme(self, name):
+        """`Light` or `Dark`."""
+        self.command("apputils:change-theme", theme=f"JupyterLab {name}")
+        expect(self.page.locator("body")).to_have_attribute(
+            "data-jp-theme-name", f"JupyterLab {name}"
+        )
+        expect(self.page.locator("#jupyterlab-splash")).to_have_count(0)
+
+    def screenshot(self, path):
+        self.page.screenshot(path=path)
