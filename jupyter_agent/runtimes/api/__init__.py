@@ -1,0 +1,53 @@
+"""The `api` runtime: a provider's API, called from the server's own process."""
+
+import asyncio
+import importlib
+import os
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, ClassVar
+
+from ...processes import Children
+from ...secrets import Secrets
+from ..protocol import Conversation, Offer, RuntimeFailure, Setup
+from .providers import Choice, Patience, choose
+
+if TYPE_CHECKING:
+    from .endpoint import Endpoint
+
+
+class ApiRuntime:
+    # Whoever has set a key is best served here: a session needs no process of its own.
+    rank: ClassVar[int] = 10
+
+    def __init__(
+        self, environment: Mapping[str, str] = os.environ, patience: Patience | None = None
+    ) -> None:
+        self._environment = environment
+        self._patience = patience or Patience()
+        self._endpoints: dict[Choice, Endpoint] = {}
+        self._loading = asyncio.Lock()
+
+    async def offer(self, model: str | None, children: Children) -> Offer:
+        try:
+            choice = choose(model, self._environment)
+        except RuntimeFailure as problem:
+            return Offer(ready=False, model=model, problem=str(problem))
+        return Offer(True, choice.model, choice.destination, guessed=choice.guessed)
+
+    async def connect(self, setup: Setup) -> Conversation:
+        choice = choose(setup.model, self._environment)
+        async with self._loading:
+            if choice not in self._endpoints:
+                self._endpoints[choice] = await asyncio.to_thread(self._open, choice)
+        from .conversation import ApiConversation
+        from .history import History
+
+        history = await asyncio.to_thread(History, setup.transcript, setup.transcript.load())
+        return ApiConversation(self._endpoints[choice], history, setup)
+
+    def _open(self, choice: Choice) -> "Endpoint":
+        """Importing an SDK and building its client take seconds, so sessions share the result."""
+        importlib.import_module(".conversation", __name__)
+        from .endpoint import Endpoint
+
+        return Endpoint(choice, self._patience, Secrets(self._environment))

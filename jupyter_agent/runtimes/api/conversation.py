@@ -1,0 +1,153 @@
+"""A turn: ask the model, run its calls through the host, and repeat."""
+
+from pydantic_ai.messages import (
+    InstructionPart,
+    ModelRequest,
+    ModelResponse,
+)
+from pydantic_ai.models import ModelRequestParameters
+from pydantic_ai.tools import ToolDefinition
+
+from ...tools.protocol import Result
+from ..faults import COMPACTING, Fault
+from ..protocol import Host, Prompt, RuntimeFailure, Setup
+from .compaction import resumption, summarise
+from .endpoint import Endpoint, Refusal
+from .history import History, content
+
+ASSUMED_WINDOW = 128_000
+FULL = 0.75  # of the window; the rest is for the reply, and for the error in our estimate
+MOST_CUT_REPLIES = 3
+
+CUT_CALL = "Not run: your reply reached the output limit inside this call. Use smaller calls."
+CUT_TEXT = "Your reply reached the output limit. Go on from where it stopped."
+
+
+class ApiConversation:
+    def __init__(self, endpoint: Endpoint, history: History, setup: Setup) -> None:
+        self._endpoint, self._history = endpoint, history
+        self._window = endpoint.window or ASSUMED_WINDOW
+        self._parameters = ModelRequestParameters(
+            instruction_parts=[InstructionPart(content=setup.instructions)],
+            function_tools=[
+                # Strict schemas would make every optional parameter required.
+                ToolDefinition(
+                    name=tool.name,
+                    description=tool.description,
+                    parameters_json_schema=tool.schema,
+                    strict=False,
+                )
+                for tool in setup.tools
+            ],
+        )
+
+    async def send(self, prompt: Prompt, host: Host) -> None:
+        self._history.settle()
+        self._history.add_prompt([prompt.context, prompt.text], prompt.images)
+        turn = Turn(prompt, host)
+        try:
+            await self._run(turn)
+        except Refusal as refusal:
+            # Kept, such a prompt would have every later turn refused too.
+            if not turn.answered and refusal.fault in (
+                Fault.TOO_LONG,
+                Fault.REJECTED,
+                Fault.DECLINED,
+            ):
+                self._history.withdraw_prompt()
+            raise self._endpoint.explain(refusal) from None
+        finally:
+            if turn.said:
+                self._history.settle("".join(turn.said))
+
+    async def compact(self, host: Host) -> None:
+        self._history.settle()
+        if not self._history.messages:
+            return
+        try:
+            summary = await summarise(self._endpoint, self._history.messages, self._window, host)
+        except Refusal as refusal:
+            raise self._endpoint.explain(refusal) from None
+        self._history.rewrite(summary)
+
+    async def close(self) -> None:
+        """The client is shared with other sessions, and the rest is only memory."""
+
+    async def _run(self, turn: "Turn") -> None:
+        cut_replies = 0
+        while True:
+            response = await self._ask(turn)
+            self._history.add_response(response)
+            turn.answered = True
+            turn.said.clear()
+            calls, cut = response.tool_calls, response.finish_reason == "length"
+            for call in calls:
+                if cut and call is calls[-1]:
+                    result = Result(CUT_CALL, is_error=True)
+                else:
+                    result = await turn.host.call(call.tool_name, call.args or {})
+                self._history.add_result(call, result)
+            cut_replies = cut_replies + 1 if cut else 0
+            if cut_replies == MOST_CUT_REPLIES:
+                raise RuntimeFailure(
+                    f"The model's reply reached its output limit {cut_replies} times in a row. "
+                    "Ask for less at once."
+                )
+            if cut:
+                turn.host.notice(
+                    "The reply reached the model's output limit, so it was asked to go on."
+                )
+                if not calls:
+                    self._history.add_prompt([CUT_TEXT])
+            elif not calls:
+                return
+
+    async def _ask(self, turn: "Turn") -> ModelResponse:
+        history = self._history
+        history.limit_images()
+        compacted = history.tokens > self._window * FULL and await self._make_room(turn)
+        while True:
+            try:
+                return await self._endpoint.ask(
+                    history.messages, self._parameters, turn.host, turn.say
+                )
+            except Refusal as refusal:
+                if refusal.fault is Fault.TOO_LONG and not compacted:
+                    compacted = await self._make_room(turn)
+                    if compacted:
+                        continue
+                elif _blames_an_image(refusal) and history.drop_images():
+                    turn.host.notice("The model refused an image, so it goes on without them.")
+                    continue
+                raise
+
+    async def _make_room(self, turn: "Turn") -> bool:
+        """Compact all but what the model has yet to see. False if there is nothing else."""
+        *past, unseen = self._history.messages
+        assert isinstance(unseen, ModelRequest)
+        if not past:
+            return False
+        turn.host.notice(COMPACTING)
+        summary = await summarise(self._endpoint, past, self._window, turn.host)
+        if turn.answered:
+            unseen = resumption(
+                content([turn.prompt.text], turn.prompt.images), unseen, self._window
+            )
+        self._history.rewrite([*summary, unseen])
+        return True
+
+
+class Turn:
+    def __init__(self, prompt: Prompt, host: Host) -> None:
+        self.prompt, self.host = prompt, host
+        self.answered = False
+        self.said: list[str] = []  # streamed, but not yet part of a whole reply
+
+    def say(self, text: str) -> None:
+        self.said.append(text)
+        self.host.text(text)
+
+
+def _blames_an_image(refusal: Refusal) -> bool:
+    """Servers that run a text-only model agree on no status for this, only on the word."""
+    return "image" in refusal.detail.lower()

@@ -1,0 +1,156 @@
+"""One model at one provider: a streamed request, its retries, and its faults."""
+
+import contextlib
+from collections.abc import Callable, Sequence
+from typing import cast
+
+from pydantic_ai import exceptions as errors
+from pydantic_ai.direct import model_request_stream
+from pydantic_ai.messages import (
+    ModelMessage,
+    ModelResponse,
+    PartDeltaEvent,
+    PartStartEvent,
+    TextPart,
+    TextPartDelta,
+)
+from pydantic_ai.models import ModelRequestParameters
+from pydantic_ai.settings import ModelSettings
+
+from ...secrets import Secrets
+from ..faults import Fault, retry_notice
+from ..protocol import Host, RuntimeFailure, Usage
+from .models import build
+from .providers import Choice, Patience
+
+# The first match wins, so each class comes before its base.
+FAULTS: list[tuple[type[Exception], Fault]] = [
+    (errors.ModelAuthenticationError, Fault.KEY),
+    (errors.ModelQuotaExceededError, Fault.CREDIT),
+    (errors.ModelNotFoundError, Fault.MODEL),
+    (errors.ModelRateLimitError, Fault.LIMIT),
+    (errors.ModelUnavailableError, Fault.BUSY),
+    (errors.ModelContextWindowExceededError, Fault.TOO_LONG),
+    (errors.ModelRequestRejectedError, Fault.REJECTED),
+    (errors.ModelTimeoutError, Fault.STALLED),
+    (errors.ModelConnectionError, Fault.UNREACHABLE),
+    (errors.ContentFilterError, Fault.DECLINED),
+    (errors.UserError, Fault.REJECTED),
+]
+PASSING = {Fault.LIMIT, Fault.BUSY, Fault.SERVER, Fault.UNREACHABLE, Fault.CUT, Fault.STALLED}
+
+
+class Refusal(Exception):
+    """A request that came to nothing. The conversation may know a remedy."""
+
+    def __init__(self, fault: Fault, detail: str = "") -> None:
+        self.fault, self.detail = fault, detail
+        self.passing = fault in PASSING
+        self.retry_after: float | None = None
+
+
+class Endpoint:
+    def __init__(self, choice: Choice, patience: Patience, secrets: Secrets) -> None:
+        self._choice, self._patience, self._secrets = choice, patience, secrets
+        self._model, self._settings = build(choice, patience.silence)
+        self.window = choice.window or self._model.context_window
+
+    async def ask(
+        self,
+        messages: Sequence[ModelMessage],
+        parameters: ModelRequestParameters,
+        host: Host,
+        say: Callable[[str], None],
+    ) -> ModelResponse:
+        """Stream a reply's text to `say`, and report its usage. Raises `Refusal`."""
+        delays, attempt = self._patience.delays, 0
+        while True:
+            try:
+                response = await self._stream(messages, parameters, say)
+            except Refusal as refusal:
+                if not refusal.passing or attempt == len(delays):
+                    raise
+                delay = delays[attempt] if refusal.retry_after is None else refusal.retry_after
+                if delay > self._patience.longest_delay:
+                    raise
+                headline = refusal.fault.headline(self._choice.destination, self._choice.name)
+            else:
+                host.usage(self._usage(response))
+                if response.finish_reason == "content_filter":
+                    raise Refusal(Fault.DECLINED)
+                return response
+            attempt += 1
+            host.notice(retry_notice(headline, delay, attempt, len(delays)))
+            await self._patience.sleep(delay)
+
+    def explain(self, refusal: Refusal) -> RuntimeFailure:
+        choice = self._choice
+        sign_in = f"Check {choice.provider.upper()}_API_KEY, and restart the server."
+        detail = self._secrets.mask(refusal.detail)
+        return refusal.fault.failure(choice.destination, choice.name, sign_in, detail)
+
+    async def _stream(
+        self,
+        messages: Sequence[ModelMessage],
+        parameters: ModelRequestParameters,
+        say: Callable[[str], None],
+    ) -> ModelResponse:
+        opened = False
+        try:
+            async with model_request_stream(
+                self._model,
+                messages,
+                model_settings=cast(ModelSettings, self._settings),
+                model_request_parameters=parameters,
+                instrument=False,
+            ) as stream:
+                opened = True
+                async for event in stream:
+                    match event:
+                        case PartStartEvent(part=TextPart(content=text)) if text:
+                            say(text)
+                        case PartDeltaEvent(delta=TextPartDelta(content_delta=text)) if text:
+                            say(text)
+        except (errors.AgentRunError, errors.UserError) as error:
+            raise _refusal(error, opened) from None
+        response = stream.get()
+        # A proxy may end a stream cleanly in the middle, with half of a call's arguments.
+        if response.finish_reason in (None, "error"):
+            raise Refusal(Fault.CUT)
+        return response
+
+    def _usage(self, response: ModelResponse) -> Usage:
+        used, cost = response.usage, None
+        with contextlib.suppress(LookupError):  # a model with no listed price
+            cost = float(response.cost().total_price)
+        return Usage(
+            input_tokens=used.input_tokens - used.cache_read_tokens - used.cache_write_tokens,
+            output_tokens=used.output_tokens,
+            cache_read_tokens=used.cache_read_tokens,
+            cache_write_tokens=used.cache_write_tokens,
+            cost_usd=cost,
+            context_window=self.window,
+        )
+
+
+def _refusal(error: Exception, opened: bool) -> Refusal:
+    fault = next((fault for kind, fault in FAULTS if isinstance(error, kind)), Fault.SERVER)
+    if fault is Fault.UNREACHABLE and opened:
+        fault = Fault.CUT
+    if isinstance(error, errors.ModelHTTPError) and error.status_code == 413:
+        fault = Fault.TOO_LONG
+    refusal = Refusal(fault, _words(getattr(error, "body", None)) or str(error))
+    if isinstance(error, errors.ModelAPIError):
+        refusal.retry_after = error.retry_after
+    if isinstance(error, errors.ModelHTTPError):
+        refusal.passing &= error.provider_retry_hint is not False
+        if error.suggested_model_id:
+            refusal.detail += f". Did you mean {error.suggested_model_id}?"
+    return refusal
+
+
+def _words(body: object) -> str:
+    """The message in an error's body, which providers nest to different depths."""
+    while isinstance(body, dict):
+        body = body.get("error") or body.get("message")
+    return body if isinstance(body, str) else ""

@@ -1,0 +1,39 @@
+"""A provider's faults in plain words, the same for every runtime."""
+
+from enum import Enum
+
+from .protocol import Limited, RuntimeFailure
+
+LONGEST_DETAIL = 400
+COMPACTING = "The conversation is getting too long for the model, so it is being summarised."
+
+
+class Fault(Enum):
+    """What happened, and what to do about it."""
+
+    KEY = "refused the credentials", "{sign_in}"
+    CREDIT = "says that the account is out of credit or quota", "Check its billing."
+    MODEL = "does not know the model {model}", "Choose another with /model."
+    LIMIT = "says that a rate or usage limit was reached", "Wait, then send a message to go on."
+    BUSY = "is overloaded", "Send a message in a minute to go on."
+    SERVER = "had an internal error", "Send a message to try again."
+    UNREACHABLE = "could not be reached", "Check the network, and that the address is right."
+    CUT = "broke off its reply", "Send a message to try again."
+    STALLED = "stopped answering", "Send a message to try again."
+    TOO_LONG = "cannot fit this much into {model}", "Send a shorter message, or start with /new."
+    DECLINED = "declined to answer", "Reword the request, or start again with /new."
+    REJECTED = "rejected the request", "If it happens again, start over with /new."
+
+    def headline(self, provider: str, model: str) -> str:
+        return f"{provider[:1].upper()}{provider[1:]} {self.value[0].format(model=model)}."
+
+    def failure(self, provider: str, model: str, sign_in: str, detail: str = "") -> RuntimeFailure:
+        """`detail` is the provider's own words, with secrets already masked."""
+        message = f"{self.headline(provider, model)} {self.value[1].format(sign_in=sign_in)}"
+        if detail := " ".join(detail.split()):
+            message += f" ({detail[:LONGEST_DETAIL]}{'…' * (len(detail) > LONGEST_DETAIL)})"
+        return Limited(message) if self is Fault.LIMIT else RuntimeFailure(message)
+
+
+def retry_notice(headline: str, seconds: float, attempt: int, attempts: int) -> str:
+    return f"{headline} Trying again in {seconds:.0f} s ({attempt} of {attempts})."

@@ -1,0 +1,129 @@
+"""The `replay` runtime: plays a recording through the real tools, gate and kernel.
+
+A recording is a JSON file:
+
+    {"prompt": "plot the price",
+     "steps": [{"text": "I'll add a cell."},
+               {"tool": "add_cell", "arguments": {"source": "plot()"},
+                "name": "PLOT", "expect_error": true},
+               {"tool": "edit_cell", "arguments": {"cell": "$PLOT", "source": "df.plot()"}}]}
+
+An argument "$NAME", alone or in a list, stands for the first cell in the result of the earlier
+step with that name. A step must succeed, or with `expect_error` must fail in a cell.
+"""
+
+import asyncio
+import json
+import re
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, ClassVar
+
+from ..processes import Children
+from ..tools.protocol import Result
+from .protocol import Conversation, Host, Offer, Prompt, RuntimeFailure, Setup
+
+RECORDINGS = Path(__file__).parents[1] / "tour" / "recordings"
+SECONDS_PER_WORD = 0.03
+CONNECT = (
+    "To use a real model, set ANTHROPIC_API_KEY or OPENAI_API_KEY and restart the server, or sign "
+    "in to Claude Code. Then choose it, as in `%%agent --runtime api` or `--runtime claude`."
+)
+
+Sleep = Callable[[float], Awaitable[None]]
+
+
+@dataclass(frozen=True)
+class Step:
+    text: str = ""
+    tool: str = ""
+    arguments: dict[str, Any] | None = None
+    name: str = ""
+    expect_error: bool = False
+
+
+@dataclass(frozen=True)
+class Recording:
+    prompt: str
+    steps: list[Step]
+
+
+class ReplayRuntime:
+    rank: ClassVar[int] = 1000
+
+    def __init__(self, folder: Path = RECORDINGS, sleep: Sleep = asyncio.sleep) -> None:
+        self._folder, self._sleep = folder, sleep
+
+    async def offer(self, model: str | None, children: Children) -> Offer:
+        return Offer(ready=True, provider="nobody (a recording)", recording=True)
+
+    async def connect(self, setup: Setup) -> Conversation:
+        recordings = await asyncio.to_thread(
+            lambda: [_load(path) for path in sorted(self._folder.glob("*.json"))]
+        )
+        return Replay(recordings, self._sleep)
+
+
+class Replay:
+    def __init__(self, recordings: list[Recording], sleep: Sleep) -> None:
+        self._recordings = {_gist(recording.prompt): recording for recording in recordings}
+        self._sleep = sleep
+
+    async def send(self, prompt: Prompt, host: Host) -> None:
+        recording = self._recordings.get(_gist(prompt.text))
+        if recording is None:
+            known = ", ".join(f'"{each.prompt}"' for each in self._recordings.values())
+            raise RuntimeFailure(
+                f"This is a recording, not a model, so it can answer only: {known or 'nothing'}. "
+                f"{CONNECT}"
+            )
+        cells: dict[str, str] = {}
+        for before, step in zip([Step(), *recording.steps], recording.steps, strict=False):
+            gap = "\n\n" if before.text and not before.tool else ""
+            for word in re.findall(r"\s*\S+", gap + step.text):
+                host.text(word)
+                await self._sleep(SECONDS_PER_WORD)
+            if step.tool:
+                arguments = {k: _fill(v, cells) for k, v in (step.arguments or {}).items()}
+                result = await host.call(step.tool, arguments)
+                _check(step, result)
+                if step.name:
+                    cells[f"${step.name}"] = result.cells[0]
+
+    async def compact(self, host: Host) -> None:
+        """A recording remembers nothing."""
+
+    async def close(self) -> None:
+        """A recording holds nothing."""
+
+
+def _load(path: Path) -> Recording:
+    try:
+        data = json.loads(path.read_bytes())
+        return Recording(data["prompt"], [Step(**step) for step in data["steps"]])
+    except (OSError, ValueError, TypeError, KeyError) as error:
+        raise RuntimeFailure(f"The recording {path.name} cannot be read: {error!r}") from None
+
+
+def _gist(prompt: str) -> str:
+    return "".join(prompt.casefold().split()).rstrip(".!?…")
+
+
+def _fill(value: Any, cells: dict[str, str]) -> Any:
+    if isinstance(value, list):
+        return [_fill(item, cells) for item in value]
+    return cells.get(value, value) if isinstance(value, str) else value
+
+
+def _check(step: Step, result: Result) -> None:
+    """Stop rather than recite conclusions from work that did not happen."""
+    # A denial is an error too, but it names no cell.
+    needs_cell = step.expect_error or step.name
+    if result.is_error == step.expect_error and (result.cells or not needs_cell):
+        return
+    outcome = result.text.strip().rpartition("\n")[2][:300] if result.is_error else "It succeeded."
+    raise RuntimeFailure(
+        f"The recording stops here, because {step.tool} did not go as recorded: {outcome}\n"
+        "A real model would adapt. To play it again, run the cells above, then send the prompt."
+    )
