@@ -1,0 +1,124 @@
+"""Works out a change to a text file, and then makes it in one step. All of it blocks."""
+
+import codecs
+import contextlib
+import os
+import secrets
+import stat
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..errors import AgentError, TooLarge
+from .clipping import clip, count
+from .protocol import Outdated
+from .reading import NOT_TEXT, open_regular
+
+LARGEST_FILE = 20_000_000
+_CONTEXT_LINES = 3
+_CONTEXT_CHARACTERS = 500
+_MOST_REPLACED = 100_000  # of the text that a whole new file replaces, as a person is shown it
+_TOO_LARGE = f"over {LARGEST_FILE // 1_000_000} MB, too large to edit. Change it with code."
+
+
+@dataclass(frozen=True)
+class Edit:
+    found: bytes | None  # None when there is no file yet
+    wanted: bytes
+    before: str | None  # with `after`, what a person is shown
+    after: str
+    outcome: str
+
+
+def plan(file: Path, name: str, old: str | None, new: str) -> Edit:
+    found = _contents(file, name)
+    if found is None and old:
+        raise AgentError(f"{name} does not exist. Leave out `old` to create it.")
+    if found is None:
+        return Edit(None, _encode(new), None, new, f"Created {name}.")
+    try:
+        text = found.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        text = "\0"
+    if "\0" in text:
+        raise AgentError(f"{name} {NOT_TEXT}. Change it with code.")
+    bom = codecs.BOM_UTF8 if found.startswith(codecs.BOM_UTF8) else b""
+    new = _plain(new.removeprefix("\ufeff") if bom else new)
+    line_end = "\r\n" if 2 * text.count("\r\n") > text.count("\n") else "\n"
+    written = new.replace("\n", line_end)
+    plain = _plain(text)
+    if not old:
+        before = clip(plain, _MOST_REPLACED)
+        return Edit(found, bom + _encode(written), before, new, f"Replaced {name}.")
+    old = _plain(old)
+    start = _only_match(plain, old, name)
+    end = start + len(old)
+    changed = text[: _stored(text, plain, start)] + written + text[_stored(text, plain, end) :]
+    above = plain[max(0, start - _CONTEXT_CHARACTERS) : start].split("\n")[-_CONTEXT_LINES - 1 :]
+    below = plain[end : end + _CONTEXT_CHARACTERS].split("\n")[: _CONTEXT_LINES + 1]
+    before, after = ("\n".join(above) + middle + "\n".join(below) for middle in (old, new))
+    line = plain.count("\n", 0, start) + 1
+    return Edit(found, bom + _encode(changed), before, after, f"Edited {name} at line {line}.")
+
+
+def apply(file: Path, name: str, edit: Edit) -> None:
+    """A reader sees the old file or the new one, and never a part."""
+    status = file.stat() if edit.found is not None and file.exists() else None
+    if status and not os.access(file, os.W_OK):
+        raise AgentError(f"{name} is read-only.")
+    file.parent.mkdir(parents=True, exist_ok=True)
+    draft = file.with_name(f".~{secrets.token_hex(8)}")
+    # A private file's text must not be open to others even for a moment.
+    descriptor = os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600 if status else 0o666)
+    try:
+        with open(descriptor, "wb") as stream:
+            stream.write(edit.wanted)
+            stream.flush()
+            if status:
+                with contextlib.suppress(PermissionError):
+                    os.fchown(descriptor, status.st_uid if os.geteuid() == 0 else -1, status.st_gid)
+                os.fchmod(descriptor, stat.S_IMODE(status.st_mode))
+            os.fsync(descriptor)
+        if _contents(file, name) != edit.found:
+            raise Outdated
+        draft.replace(file)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _contents(file: Path, name: str) -> bytes | None:
+    try:
+        with open_regular(file, name) as stream:
+            data = stream.read(LARGEST_FILE + 1)
+    except FileNotFoundError:
+        return None
+    if len(data) > LARGEST_FILE:
+        raise TooLarge(f"{name} is {_TOO_LARGE}")
+    return data
+
+
+def _encode(text: str) -> bytes:
+    try:
+        return text.encode()
+    except UnicodeEncodeError:
+        raise AgentError("`new` holds half of a surrogate pair, which is not text.") from None
+
+
+def _plain(text: str) -> str:
+    return text.replace("\r\n", "\n")
+
+
+def _stored(text: str, plain: str, position: int) -> int:
+    """Where a position in `plain` is in `text`, whose lines may end in either way."""
+    lines = plain.count("\n", 0, position)
+    column = position - plain.rfind("\n", 0, position) - 1
+    return len(text) - len(text.split("\n", lines)[-1]) + column
+
+
+def _only_match(text: str, old: str, name: str) -> int:
+    start = text.find(old)
+    if start < 0:
+        raise AgentError(f"`old` is not in {name}. Read the file and copy the text exactly.")
+    if text.find(old, start + 1) >= 0:
+        times = count(max(2, text.count(old)), "time")
+        raise AgentError(f"`old` is in {name} {times}. Add the lines around it to single one out.")
+    return start

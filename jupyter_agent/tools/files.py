@@ -1,0 +1,134 @@
+"""The file tools. Until the gate is passed, none of them opens a guarded file."""
+
+import asyncio
+import threading
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, TypeVar
+
+from ..errors import AgentError, NotFound
+from . import editing, reading
+from .clipping import shorten
+from .paths import Paths, Place, is_notebook
+from .protocol import Action, Caller, Effect, Outdated, Proposal, Result, tool
+
+Value = TypeVar("Value")
+
+
+class FileTools:
+    def __init__(self, paths: Paths, clock: Callable[[], float] = time.monotonic) -> None:
+        self._paths = paths
+        self._clock = clock
+        # Two sessions must not both find a file unchanged, and then both replace it.
+        self._writing = threading.Lock()
+
+    @tool
+    async def read_file(
+        self,
+        caller: Caller,
+        path: str,
+        offset: Annotated[int, "First line"] = 1,
+        limit: Annotated[int | None, "Lines"] = None,
+    ) -> Action:
+        """Read a text file or an image, or list a folder. Paths start at the notebook's folder."""
+        if offset < 0 or (limit is not None and limit < 1):
+            raise AgentError("offset and limit count lines from 1.")
+        target = await _Target.find(self._paths, caller, path)
+        return target.action(
+            target.proposal("read", "Read"),
+            lambda: reading.read(target.place.file, target.name, max(offset, 1), limit),
+        )
+
+    @tool
+    async def edit_file(
+        self, caller: Caller, path: str, *, old: str | None = None, new: str
+    ) -> Action:
+        """Replace `old`, which must occur once, with `new`. Without `old`, write the whole file."""
+        if old == "":
+            old = None
+        target = await _Target.find(self._paths, caller, path)
+        place = target.place
+
+        def plan() -> editing.Edit:
+            return editing.plan(place.file, target.name, old, new)
+
+        def write(edit: editing.Edit) -> Result:
+            with self._writing:
+                editing.apply(place.file, target.name, edit)
+            return Result(edit.outcome)
+
+        if place.caution and old:
+            # A patch says by itself what it changes, so one question is enough.
+            return target.action(target.proposal("edit", "Edit", new, old), lambda: write(plan()))
+        if place.caution:
+            await caller.require(target.proposal("read", "Read, in order to write,"))
+        edit = await target.visit(plan)
+        verb = "Create" if edit.found is None else "Edit" if old else "Replace"
+        proposal = target.proposal("edit", verb, edit.after, edit.before)
+        return target.action(proposal, lambda: write(edit))
+
+    @tool
+    async def search_files(
+        self, caller: Caller, pattern: Annotated[str, "Regex"], path: str = "."
+    ) -> Action:
+        """Find matching lines in a text file, or in all below a folder."""
+        from .searching import Search, compile_pattern
+
+        compiled = await asyncio.to_thread(compile_pattern, pattern)
+        target = await _Target.find(self._paths, caller, path)
+        origin = self._paths.folder(caller.notebook)
+        return target.action(
+            target.proposal("read", "Search", pattern),
+            lambda: Result(Search(compiled, self._paths, origin, self._clock).run(target.place)),
+        )
+
+
+class _Target:
+    """The place that a call aims at. Each visit checks that its path still leads there."""
+
+    def __init__(self, paths: Paths, path: str, notebook: str | None) -> None:
+        self._locate = lambda: paths.locate(path, notebook)
+        self.place: Place = self._locate()
+        self.name = shorten(path, 200)
+        self._given = Path(path)
+        if not self.place.caution:
+            self._refuse_notebook()
+
+    @classmethod
+    async def find(cls, paths: Paths, caller: Caller, path: str) -> "_Target":
+        return await asyncio.to_thread(cls, paths, path, caller.notebook)
+
+    def proposal(
+        self, effect: Effect, verb: str, code: str = "", before: str | None = None
+    ) -> Proposal:
+        shown, caution = self.place.shown, self.place.caution
+        language = self.place.file.suffix[1:].lower() if effect == "edit" else ""
+        title = f"{verb} {'the root folder' if shown == '.' else shown}"
+        return Proposal(effect, title, code, language, before, path=shown, caution=caution)
+
+    def action(self, proposal: Proposal, work: Callable[[], Result]) -> Action:
+        return Action(proposal, lambda: self.visit(work))
+
+    async def visit(self, work: Callable[[], Value]) -> Value:
+        return await asyncio.to_thread(self._visit, work)
+
+    def _visit(self, work: Callable[[], Value]) -> Value:
+        if self._locate() != self.place:
+            raise Outdated
+        self._refuse_notebook()
+        try:
+            return work()
+        except FileNotFoundError:
+            raise NotFound(
+                f"{self.name} does not exist. A relative path starts at the notebook's folder."
+            ) from None
+        except OSError as fault:
+            raise AgentError(f"{self.name}: {fault.strerror}.") from None
+
+    def _refuse_notebook(self) -> None:
+        if is_notebook(self._given) or is_notebook(self.place.file):
+            raise AgentError(
+                f"{self.name} is a notebook. Use read_notebook, add_cell and edit_cell, "
+                f'with notebook="{self.place.shown}".'
+            )

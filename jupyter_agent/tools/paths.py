@@ -1,0 +1,101 @@
+"""Where a path that a model gave leads, and whether a person must be asked about it."""
+
+import os
+import sys
+import unicodedata
+from dataclasses import dataclass
+from pathlib import Path
+
+from jupyter_core import paths as jupyter
+
+from ..errors import AgentError
+
+LONGEST_PATH = 4096
+
+
+@dataclass(frozen=True)
+class Place:
+    file: Path  # with every link resolved
+    shown: str  # for a person: from the root, or absolute when it is outside
+    caution: str  # why a person must be asked, or empty when the place is free
+
+
+class Paths:
+    """Its methods read links on the disk, so call them off the event loop."""
+
+    def __init__(self, root: Path, home: Path) -> None:
+        self._root = root.resolve()
+        self._roots = (self._root, Path(os.path.abspath(root)))
+        ipython = os.environ.get("IPYTHONDIR") or "~/.ipython"
+        own = {
+            "the agent's home": [str(home)],
+            "one of Jupyter's own folders": [
+                jupyter.jupyter_config_dir(),
+                jupyter.jupyter_data_dir(),
+                jupyter.jupyter_runtime_dir(),
+                *jupyter.jupyter_config_path(),
+                *jupyter.jupyter_path(),
+            ],
+            "IPython's own folder": [ipython, os.path.join(sys.prefix, "etc", "ipython")],
+        }
+        self._guarded = {
+            _folded(spell(os.path.expanduser(folder))): name
+            for name, folders in reversed(own.items())
+            for folder in folders
+            for spell in (os.path.abspath, os.path.realpath)
+        }
+
+    def folder(self, notebook: str | None) -> Path:
+        """Where the notebook's kernel starts, and so where a relative path does."""
+        return (self._root / notebook.lstrip("/")).parent if notebook else self._root
+
+    def locate(self, path: str, notebook: str | None) -> Place:
+        if not path or len(path) > LONGEST_PATH:
+            raise AgentError(f"A path must have 1 to {LONGEST_PATH:,} characters.")
+        given = self.folder(notebook) / os.path.expanduser(path)
+        try:
+            file = Path(os.path.realpath(given))
+        except ValueError:
+            raise AgentError("The path has a character that no file name can hold.") from None
+        below = self._below_root(file)
+        shown = str(file) if below is None else below.as_posix()
+        if reason := self.guard(file):
+            return Place(file, shown, f"{shown} is {reason}.")
+        if reason := self.guard(Path(os.path.abspath(given))):
+            return Place(file, shown, f"{shown} is reached through {path}, which is {reason}.")
+        return Place(file, shown, "")
+
+    def guard(self, file: Path) -> str:
+        """Why this absolute path is guarded, such as "hidden", or nothing. Links are not read."""
+        if owner := self.owner(file):
+            return f"in {owner}"
+        below = self._below_root(file)
+        if below is None:
+            return "outside the server's root"
+        return "hidden" if any(part.startswith(".") for part in below.parts) else ""
+
+    def owner(self, file: Path) -> str:
+        """Whose own folder holds this absolute path, if anyone's."""
+        folded = _folded(str(file))
+        holders = [folder for folder in self._guarded if folded.startswith(folder)]
+        return self._guarded[max(holders, key=len)] if holders else ""
+
+    def _below_root(self, file: Path) -> Path | None:
+        for root in self._roots:
+            start = Path(*file.parts[: len(root.parts)])
+            if start == root or (_folded(str(start)) == _folded(str(root)) and _same(start, root)):
+                return Path(*file.parts[len(root.parts) :])
+        return None
+
+
+def _folded(path: str) -> str:
+    """One spelling for all that a case-insensitive disk takes as the same folder."""
+    return os.path.join(unicodedata.normalize("NFC", path).casefold(), "")
+
+
+def _same(one: Path, other: Path) -> bool:
+    return os.path.exists(one) and os.path.samefile(one, other)
+
+
+def is_notebook(path: Path) -> bool:
+    return path.name.lower().endswith(".ipynb")
