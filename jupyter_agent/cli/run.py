@@ -1,0 +1,134 @@
+"""`run`: one prompt for one notebook, from start to end."""
+
+import contextlib
+import io
+from argparse import Namespace
+from functools import partial
+
+from ..client import Approval, Client, ClientError, Event, Mode, Session, Turn
+from .asking import NobodyThere, ask
+from .endings import if_killed, treat_signals_as_ctrl_c
+from .exits import Exit, Failure, code_of_turn
+from .progress import Progress
+from .sessions import outcome
+from .terminal import Output, print_json, stderr, stdout
+from .verbs import Verbs, add_settings, locate_notebook, path_on_server, read_text
+
+# The name of the sessions that `run` makes. It changes the mode of no others.
+SESSION_NAME = "Command line"
+
+
+def register(verbs: Verbs) -> None:
+    parser = verbs.add("run", run)
+    parser.add_argument("notebook", metavar="NOTEBOOK", help="created if it is missing")
+    parser.add_argument("prompt", metavar="PROMPT", nargs="?", help="default: standard input")
+    add_settings(parser, "what the agent may do without asking, for this run only")
+    parser.add_argument("--new", action="store_true", help="start a new conversation")
+
+
+def run(args: Namespace) -> Exit:
+    """Give an agent a job in a notebook, and watch it work.
+
+    It goes on with the notebook's latest session, and starts a private server if none is running.
+    """
+    from .private_server import server_for
+
+    notebook, prompt = locate_notebook(args.notebook), read_text(args.prompt)
+    treat_signals_as_ctrl_c()
+    with server_for(notebook) as client:
+        session = _session(client, path_on_server(client, notebook), args)
+        # Whichever session runs becomes the latest, where `%%agent` goes, so --mode is undone.
+        restore = partial(_restore_mode, client, session, args.mode)
+        with if_killed(partial(client.interrupt, session["id"]), restore):
+            try:
+                if args.mode not in (None, session["mode"]):
+                    client.update(session["id"], mode=args.mode)
+                return _converse(client, session, prompt, args.json)
+            finally:
+                restore()
+
+
+def _session(client: Client, notebook: str, args: Namespace) -> Session:
+    latest = next(iter(client.sessions(notebook)), None)
+    if latest and _continues(latest, args):
+        return _when_idle(client, latest)
+    mode = latest["mode"] if latest and not args.new else None
+    settings = {"runtime": args.runtime, "model": args.model}
+    return client.spawn(notebook, mode=mode, name=SESSION_NAME, **settings)
+
+
+def _restore_mode(client: Client, session: Session, ours: Mode | None) -> None:
+    """A mode that someone has chosen in the meantime stays."""
+    if ours not in (None, session["mode"]):
+        with contextlib.suppress(ClientError):
+            if client.session(session["id"])["mode"] == ours:
+                client.update(session["id"], mode=session["mode"])
+
+
+def _continues(latest: Session, args: Namespace) -> bool:
+    return (
+        not args.new
+        and args.runtime in (None, latest["runtime"])
+        and args.model in (None, latest["model"])
+        and (args.mode in (None, latest["mode"]) or latest["name"] == SESSION_NAME)
+    )
+
+
+def _when_idle(client: Client, session: Session) -> Session:
+    """Wait here and not in the queue, where Ctrl+C would stop someone else's turn with ours."""
+    while (turn := client.last_turn(session["id"])) and turn["status"] in ("queued", "running"):
+        stderr().line("Waiting for the session's current turn to end…", "dim")
+        for event in client.follow(turn):
+            if event["type"] == "approval.requested" and client.approvals(session=session["id"]):
+                raise Failure(
+                    "The notebook's session waits for an answer to an earlier request. "
+                    "See `jupyter agent approvals`, or pass --new.",
+                    Exit.REFUSED,
+                )
+    return session
+
+
+def _converse(client: Client, session: Session, prompt: str, as_json: bool) -> Exit:
+    progress = Progress(Output(io.StringIO()) if as_json else stdout(), stderr())
+    try:
+        turn = client.send(session["id"], prompt, origin="cli")
+        finished, unanswered = _watch(client, turn, progress)
+    except (KeyboardInterrupt, OSError) as error:
+        # First, for the terminal may be gone.
+        client.interrupt(session["id"])
+        if isinstance(error, KeyboardInterrupt):
+            progress.end_words()
+            raise Failure("\nStopped.", Exit.INTERRUPTED) from None
+        raise
+    if as_json:
+        print_json({**outcome(finished), "notebook": session["notebook"], "approval": unanswered})
+    if unanswered:
+        progress.say(f"Stopped, as nobody could be asked. {_way_on(unanswered)}", "yellow")
+        return Exit.REFUSED
+    return code_of_turn(finished)
+
+
+def _watch(client: Client, turn: Turn, progress: Progress) -> tuple[Event, Approval | None]:
+    """The turn's last event, and the request that it was stopped for, if any."""
+    unanswered = None
+    for event in client.follow(turn):
+        if not unanswered:
+            progress.show(event)
+        if event["type"] == "approval.requested" and not unanswered:
+            try:
+                ask(client, turn, event["approval"], event["seq"])
+            except NobodyThere:
+                unanswered = event["approval"]
+                client.interrupt(turn["session"])
+    return event, unanswered
+
+
+def _way_on(request: Approval) -> str:
+    if request["kind"] == "provider":
+        return "Run it on a terminal, or choose the provider with --runtime and --model."
+    if request["kind"] == "steps":
+        return 'To go on, run it again with the prompt "continue".'
+    if request["caution"]:
+        return "This asks in every mode: run it on a terminal."
+    mode = "accept-edits" if request["effect"] == "edit" else "auto"
+    return f"Run it on a terminal, or allow this with --mode {mode}."

@@ -1,0 +1,178 @@
+"""The verbs that make, steer and read sessions."""
+
+import sys
+from argparse import Namespace
+
+from ..client import Client, Event, Turn
+from .exits import Exit, code_of_turn
+from .progress import Progress
+from .terminal import print_json, report, stderr, stdout, visible
+from .verbs import (
+    Parser,
+    Verbs,
+    add_session,
+    add_settings,
+    find_session,
+    locate_notebook,
+    path_on_server,
+    read_text,
+    seconds,
+)
+
+
+def register(verbs: Verbs) -> None:
+    verbs.add("ls", ls)
+
+    parser = verbs.add("spawn", spawn)
+    parser.add_argument("notebook", metavar="NOTEBOOK", nargs="?", help="created if it is missing")
+    parser.add_argument("--name", help="shown in lists")
+    add_settings(parser, "what the agent may do without asking (default: ask)")
+
+    parser = verbs.add("send", send)
+    add_session(parser)
+    parser.add_argument("text", metavar="TEXT", nargs="?", help="default: standard input")
+    parser.add_argument("--wait", action="store_true", help="wait, and print the answer")
+    _add_timeout(parser)
+
+    parser = verbs.add("wait", wait)
+    add_session(parser)
+    _add_timeout(parser)
+
+    parser = verbs.add("read", read)
+    add_session(parser)
+    part = parser.add_mutually_exclusive_group()
+    part.add_argument("--last", action="store_true", help="only the last turn")
+    part.add_argument("--after", metavar="SEQ", type=int, default=0, help="only later events")
+
+    for name, handler in (("interrupt", interrupt), ("rm", rm), ("export", export)):
+        add_session(verbs.add(name, handler))
+
+
+def _add_timeout(parser: Parser) -> None:
+    parser.add_argument(
+        "--timeout", metavar="SECONDS", type=seconds, help="wait this long at most, then exit 2"
+    )
+
+
+def ls(args: Namespace) -> Exit:
+    """List the sessions, the latest used first."""
+    sessions = Client().sessions()
+    if args.json:
+        print_json({"sessions": sessions})
+    elif sessions:
+        rows = [
+            (s["id"], s["status"], s["mode"], s["runtime"], s["notebook"], s["name"])
+            for s in sessions
+        ]
+        stdout().table(("ID", "STATUS", "MODE", "RUNTIME", "NOTEBOOK", "NAME"), rows)
+    else:
+        stderr().line("No sessions yet. Start one with `jupyter agent run NOTEBOOK PROMPT`.", "dim")
+    return Exit.DONE
+
+
+def spawn(args: Namespace) -> Exit:
+    """Make a session, and print its id."""
+    notebook = None if args.notebook is None else locate_notebook(args.notebook)
+    client = Client(folder=notebook.parent if notebook else ".")
+    session = client.spawn(
+        path_on_server(client, notebook) if notebook else None,
+        runtime=args.runtime,
+        model=args.model,
+        mode=args.mode,
+        name=args.name,
+    )
+    report(args.json, session, session["id"])
+    return Exit.DONE
+
+
+def send(args: Namespace) -> Exit:
+    """Queue a message or a slash command."""
+    text = read_text(args.text)
+    client = Client()
+    turn = client.send(find_session(client, args.session)["id"], text, origin="cli")
+    if args.wait or args.timeout is not None:
+        return _answer(client, turn, args)
+    report(args.json, turn, f"Sent. `jupyter agent wait {turn['session']}` prints the answer.")
+    return Exit.DONE
+
+
+def wait(args: Namespace) -> Exit:
+    """Wait for a session's last turn to end, and print its answer."""
+    client = Client()
+    session = find_session(client, args.session)["id"]
+    if turn := client.last_turn(session):
+        return _answer(client, turn, args)
+    report(args.json, {"session": session, "turn": None, "status": None}, "Nothing has been sent.")
+    return Exit.DONE
+
+
+def _answer(client: Client, turn: Turn, args: Namespace) -> Exit:
+    for event in client.follow(turn, timeout=args.timeout):
+        if event["type"] == "approval.requested":
+            _mention(client, event)
+    if args.json:
+        print_json(outcome(event))
+    else:
+        if event["answer"]:
+            stdout().line(event["answer"])
+        Progress(stdout(), stderr()).show(event)
+    return code_of_turn(event)
+
+
+def _mention(client: Client, event: Event) -> None:
+    id, title = event["approval"]["id"], visible(event["approval"]["title"])
+    if any(request["id"] == id for request in client.approvals(session=event["session"])):
+        stderr().line(f"Waiting for request {id} ({title}): see `jupyter agent approvals`.", "dim")
+
+
+def outcome(finished: Event) -> dict[str, object]:
+    """What --json prints for a turn that has ended."""
+    fields = ("session", "turn", "status", "answer", "error", "reason")
+    return {field: finished.get(field) for field in fields}
+
+
+def read(args: Namespace) -> Exit:
+    """Show what has happened in a session so far."""
+    client = Client()
+    session = find_session(client, args.session)["id"]
+    turn = client.last_turn(session) if args.last else None
+    events = client.events(session, after=args.after, turn=turn["id"] if turn else None)
+    if args.json:
+        print_json({"events": events})
+        return Exit.DONE
+    progress = Progress(stdout(), stdout(), prompts=True)
+    for event in events:
+        progress.show(event)
+    progress.end_words()
+    return Exit.DONE
+
+
+def interrupt(args: Namespace) -> Exit:
+    """Stop a session's turn, its running cell and its queue."""
+    client = Client()
+    session = client.interrupt(find_session(client, args.session)["id"])
+    report(args.json, session, f"Stopped {session['id']}.")
+    return Exit.DONE
+
+
+def rm(args: Namespace) -> Exit:
+    """Stop a session and delete its history. The notebook stays."""
+    client = Client()
+    session = find_session(client, args.session)["id"]
+    client.remove(session)
+    report(args.json, {"removed": session}, f"Removed {session}.")
+    return Exit.DONE
+
+
+def export(args: Namespace) -> Exit:
+    """Print a whole session, as Markdown or JSON."""
+    client = Client()
+    session = find_session(client, args.session)["id"]
+    if args.json:
+        print_json(client.export_json(session))
+    elif sys.stdout.isatty():
+        stdout().write(client.export(session))
+    else:
+        sys.stdout.buffer.write(client.export(session).encode())
+        sys.stdout.flush()
+    return Exit.DONE

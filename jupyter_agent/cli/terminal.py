@@ -1,0 +1,87 @@
+"""All output passes through here, so that no text can act on the terminal."""
+
+import json
+import os
+import re
+import sys
+import unicodedata
+from collections.abc import Sequence
+from typing import Literal, TextIO
+
+Style = Literal["", "bold", "dim", "red", "green", "yellow"]
+
+_CODES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33}
+# Controls other than tab and newline, direction overrides, and halves of surrogate pairs.
+_ACTIVE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+# Python calls these printable, yet they show nothing: fillers, joiners and variation selectors.
+_BLANK = re.compile(
+    "[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u2800\u3164\ufe00-\ufe0f\uffa0"
+    "\U000e0100-\U000e01ef]"
+)
+
+
+def inert(text: str) -> str:
+    """Prose that can neither move the cursor nor reorder the line."""
+    return _ACTIVE.sub(lambda match: _name(match[0]), text)
+
+
+def visible(line: str) -> str:
+    """One line in which every character shows, for what a person is asked to approve."""
+    if not line.isprintable():
+        line = "".join(c if c.isprintable() or c == "\t" else _name(c) for c in line)
+    return _BLANK.sub(lambda match: _name(match[0]), line)
+
+
+def _name(character: str) -> str:
+    return f"<U+{ord(character):04X}>"
+
+
+class Output:
+    def __init__(self, stream: TextIO) -> None:
+        self._stream = stream
+        plain = os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
+        self._colour = stream.isatty() and not plain
+
+    def write(self, text: str, style: Style = "") -> None:
+        text = inert(text)
+        if style and self._colour:
+            text = f"\x1b[{_CODES[style]}m{text}\x1b[0m"
+        self._stream.write(text)
+        self._stream.flush()
+
+    def line(self, text: str = "", style: Style = "") -> None:
+        self.write(text, style)
+        self.write("\n")
+
+    def table(self, header: Sequence[str], rows: Sequence[Sequence[str | None]]) -> None:
+        cells = [[visible(cell or "-") for cell in row] for row in (header, *rows)]
+        widths = [max(map(_width, column)) for column in zip(*cells, strict=True)]
+        for index, row in enumerate(cells):
+            padded = (c + " " * (w - _width(c)) for c, w in zip(row, widths, strict=True))
+            self.line("  ".join(padded).rstrip(), "" if index else "dim")
+
+
+def _width(text: str) -> int:
+    wide = sum(unicodedata.east_asian_width(character) in "WF" for character in text)
+    return len(text) + wide - sum(map(bool, map(unicodedata.combining, text)))
+
+
+def stdout() -> Output:
+    return Output(sys.stdout)
+
+
+def stderr() -> Output:
+    return Output(sys.stderr)
+
+
+def print_json(value: object) -> None:
+    """One line of ASCII."""
+    print(json.dumps(value), flush=True)
+
+
+def report(as_json: bool, value: object, text: str) -> None:
+    """The result of a verb that has one line to say."""
+    if as_json:
+        print_json(value)
+    else:
+        stdout().line(text)

@@ -1,0 +1,131 @@
+"""How a verb is declared, and the arguments that several verbs share."""
+
+import argparse
+import inspect
+import math
+import os
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, NoReturn, get_args
+
+from ..client import Client, Mode, Session
+from .exits import Exit, Failure
+
+Handler = Callable[[argparse.Namespace], Exit]
+
+MAX_TEXT_BYTES = 1024 * 1024
+
+
+class Parser(argparse.ArgumentParser):
+    def __init__(self, **options: Any) -> None:
+        # An abbreviation that works today would break when a flag is added.
+        super().__init__(allow_abbrev=False, **options)
+
+    def error(self, message: str) -> NoReturn:
+        """argparse would exit 2, which here means "try again"."""
+        raise Failure(f"{self.prog}: {message}\nSee `{self.prog} --help`.")
+
+
+class Verbs:
+    def __init__(self, parser: Parser) -> None:
+        self._parser = parser
+        self._verbs = parser.add_subparsers(title="verbs", metavar="VERB", dest="verb")
+
+    def add(self, name: str, handler: Handler, *, passes_on: bool = False) -> Parser:
+        """The handler's docstring is the help. `passes_on` keeps unknown options, as `rest`."""
+        text = inspect.getdoc(handler) or ""
+        parser = self._verbs.add_parser(name, help=text.partition("\n")[0], description=text)
+        parser.add_argument("--json", action="store_true", help="print JSON, for a script")
+        parser.set_defaults(handler=handler, passes_on=passes_on)
+        return parser
+
+    def run(self, words: list[str]) -> Exit:
+        if not words:
+            self._parser.print_help(sys.stderr)
+            return Exit.ERROR
+        if words[0] not in self._verbs.choices:
+            self._parser.parse_args(words)
+            self._parser.error("a verb must come first")
+        parser = self._verbs.choices[words[0]]
+        # Intermixed, or an option before an optional positional would leave that one unread.
+        args, rest = parser.parse_known_intermixed_args(words[1:])
+        if rest and not args.passes_on:
+            parser.error(f"unrecognized arguments: {' '.join(rest)}")
+        args.rest = rest
+        handler: Handler = args.handler
+        return handler(args)
+
+
+def add_settings(parser: Parser, mode_help: str) -> None:
+    parser.add_argument("--runtime", metavar="R", help="claude, api, or another that is installed")
+    parser.add_argument("--model", metavar="M", help="for api, provider:name")
+    parser.add_argument("--mode", choices=get_args(Mode), help=mode_help)
+
+
+def add_session(parser: Parser) -> None:
+    parser.add_argument("session", metavar="SESSION", help="its id, or a unique start of it")
+
+
+def seconds(text: str) -> float:
+    value = float(text)
+    if not 0 <= value < math.inf:
+        raise ValueError(text)
+    return value
+
+
+def read_text(given: str | None) -> str:
+    """The argument, or standard input if that is "-" or is left out."""
+    if given is None and os.isatty(0):
+        raise Failure("There is nothing to send. Give the text as an argument, or pipe it in.")
+    from_input = given is None or given == "-"
+    data = sys.stdin.buffer.read(MAX_TEXT_BYTES + 1) if from_input else os.fsencode(given or "")
+    if len(data) > MAX_TEXT_BYTES:
+        raise Failure("The text is over 1 MB. Put it in a file, and ask the agent to read that.")
+    try:
+        text = data.decode("utf-8-sig").replace("\r\n", "\n").strip()
+    except UnicodeDecodeError as error:
+        raise Failure(f"The text is not UTF-8 (byte {error.start}). Save it as UTF-8.") from None
+    if not text:
+        raise Failure("There is nothing to send: the text is empty.")
+    return text
+
+
+def complete(start: str, ids: Sequence[str], noun: str) -> str | None:
+    """The one id that begins with `start`."""
+    if not start:
+        raise Failure(f"The {noun}'s id is empty.")
+    matches = [start] if start in ids else [id for id in ids if id.startswith(start)]
+    if len(matches) > 1:
+        raise Failure(f"{len(matches)} {noun}s begin with {start}: {', '.join(matches[:10])}.")
+    return matches[0] if matches else None
+
+
+def find_session(client: Client, start: str) -> Session:
+    sessions = {session["id"]: session for session in client.sessions()}
+    if id := complete(start, list(sessions), "session"):
+        return sessions[id]
+    raise Failure(f"There is no session {start}. `jupyter agent ls` lists them.", Exit.GONE)
+
+
+def locate_notebook(given: str) -> Path:
+    """Absolute. Links are kept, because one under the server's root may lead out of it."""
+    path = Path(os.path.abspath(given))
+    if path.suffix.lower() != ".ipynb":
+        raise Failure(f"{given} is not a notebook: the name must end in .ipynb.")
+    return path
+
+
+def path_on_server(client: Client, notebook: Path) -> str:
+    """The notebook's path from the server's root."""
+    root = Path(client.status()["root"]).resolve()
+    for folder in notebook.parents:
+        if (real := folder.resolve()).is_relative_to(root):
+            return (real.relative_to(root) / notebook.relative_to(folder)).as_posix()
+    if not root.exists() and notebook.is_relative_to(Path.cwd()):
+        # The server is on another machine, so the current folder stands for its root.
+        return notebook.relative_to(Path.cwd()).as_posix()
+    raise Failure(
+        f"{notebook} is outside {root}, the root of the server at {client.url}. "
+        "Name a notebook under that root, or unset JUPYTER_SERVER_URL."
+    )

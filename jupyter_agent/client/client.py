@@ -1,0 +1,184 @@
+"""One method for each thing that a script may ask of the server."""
+
+import os
+import time
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any, cast
+from urllib.parse import quote
+
+from . import discovery, streams
+from .errors import NotFound
+from .objects import Approval, Event, Mode, Runtimes, Session, Status, Turn
+
+
+class Client:
+    """A synchronous client for the agents of one Jupyter server. Threads may share it.
+
+    With no `url`, it uses JUPYTER_SERVER_URL and JUPYTER_TOKEN, or else the running server whose
+    root holds `folder`. An event stream that is cut reconnects for `patience` seconds.
+
+    Do not wait for a session from its own notebook: the waiting cell holds the kernel that the
+    agent needs, so neither ends. Send from one cell, and read the answer from a later one.
+    """
+
+    def __init__(
+        self,
+        url: str | None = None,
+        token: str | None = None,
+        *,
+        folder: str | os.PathLike[str] = ".",
+        patience: float = 15,
+    ) -> None:
+        self._connection = discovery.connect(url, token, Path(folder))
+        self._patience = patience
+
+    def __repr__(self) -> str:
+        return f"Client({self.url!r})"
+
+    @property
+    def url(self) -> str:
+        return self._connection.url
+
+    def status(self) -> Status:
+        return cast(Status, self._get("status"))
+
+    def runtimes(self) -> Runtimes:
+        """Which runtimes are ready, and why the others are not."""
+        return cast(Runtimes, self._get("runtimes"))
+
+    def sessions(self, notebook: str | None = None) -> list[Session]:
+        """The latest used first. Here and below, a notebook is a path from the server's root."""
+        return cast(list[Session], self._get("sessions", notebook=notebook)["sessions"])
+
+    def session(self, session: str) -> Session:
+        return cast(Session, self._get(_session(session)))
+
+    def spawn(
+        self,
+        notebook: str | None = None,
+        *,
+        runtime: str | None = None,
+        model: str | None = None,
+        mode: Mode | None = None,
+        name: str | None = None,
+    ) -> Session:
+        """Make a session, and its notebook if that does not exist."""
+        body = {
+            "notebook": notebook,
+            "runtime": runtime,
+            "model": model,
+            "mode": mode,
+            "name": name,
+        }
+        return cast(Session, self._connection.json("POST", "sessions", body))
+
+    def update(
+        self,
+        session: str,
+        *,
+        runtime: str | None = None,
+        model: str | None = None,
+        mode: Mode | None = None,
+        name: str | None = None,
+    ) -> Session:
+        """Change the settings that are given."""
+        body = {"runtime": runtime, "model": model, "mode": mode, "name": name}
+        return cast(Session, self._connection.json("PATCH", _session(session), body))
+
+    def remove(self, session: str) -> None:
+        """Stop the session and delete its history. Its notebook stays."""
+        self._connection.json("DELETE", _session(session))
+
+    def send(self, session: str, text: str, *, origin: str | None = None) -> Turn:
+        """Queue a message or a slash command, and return at once."""
+        body = {"text": text, "origin": origin}
+        return cast(Turn, self._connection.json("POST", _session(session, "messages"), body))
+
+    def interrupt(self, session: str) -> Session:
+        """Stop the turn, the cell that it is running, and all queued turns."""
+        return cast(Session, self._connection.json("POST", _session(session, "interrupt")))
+
+    def turns(self, session: str) -> list[Turn]:
+        """Oldest first."""
+        return cast(list[Turn], self._get(_session(session, "turns"))["turns"])
+
+    def last_turn(self, session: str) -> Turn | None:
+        """The turn that will end last, or else the newest."""
+        turns = self.turns(session)
+        turns = [turn for turn in turns if turn["status"] in ("queued", "running")] or turns
+        return turns[-1] if turns else None
+
+    def wait(self, turn: Turn, *, timeout: float | None = None) -> Turn:
+        """The turn once it has ended, however it ended. Raises `TimedOut` after `timeout`."""
+        for _ in self.follow(turn, timeout=timeout):
+            pass
+        for ended in self.turns(turn["session"]):
+            if ended["id"] == turn["id"]:
+                return ended
+        raise NotFound(f"The server no longer has turn {turn['id']}.", 404)
+
+    def follow(
+        self, turn: Turn, *, after: int = 0, timeout: float | None = None
+    ) -> Iterator[Event]:
+        """A turn's events as they come, from its first to its `turn.finished`."""
+        deadline = None if timeout is None else time.monotonic() + timeout
+        route = _session(turn["session"], "events")
+        read = partial(streams.poll, self._connection, route, turn["id"], deadline)
+        for event in streams.resuming(read, after, self._patience):
+            yield event
+            if event["type"] == "turn.finished":
+                return
+
+    def events(self, session: str, *, after: int = 0, turn: str | None = None) -> list[Event]:
+        """The session's events so far, without waiting."""
+        events: list[Event] = []
+        while True:
+            page = self._get(_session(session, "events"), after=after, turn=turn)
+            events += page["events"]
+            if not page["more"]:
+                return events
+            after = events[-1]["seq"]
+
+    def stream(self, session: str | None = None, *, after: int | None = None) -> Iterator[Event]:
+        """Events without end, of one session or of all: from this call on, or after a number."""
+        read = partial(streams.server_sent, self._connection, session)
+        start = self.status()["seq"] if after is None else after
+        return streams.resuming(read, start, self._patience)
+
+    def approvals(
+        self, *, status: str | None = "pending", session: str | None = None
+    ) -> list[Approval]:
+        """Requests, oldest first. With `status=None`, the answered ones too."""
+        answer = self._get("approvals", status=status, session=session)
+        return cast(list[Approval], answer["approvals"])
+
+    def approve(self, approval: str, *, rest_of_turn: bool = False) -> Approval:
+        """Raises `Conflict` if the request has already been answered."""
+        return self._decide(approval, decision="approve", rest_of_turn=rest_of_turn)
+
+    def deny(self, approval: str, note: str | None = None) -> Approval:
+        """The agent reads the note. Raises `Conflict` if the request has already been answered."""
+        return self._decide(approval, decision="deny", note=note)
+
+    def export(self, session: str) -> str:
+        """The whole session, as Markdown."""
+        route = _session(session, "export")
+        with self._connection.open("GET", route, query={"format": "markdown"}) as response:
+            return response.read().decode()
+
+    def export_json(self, session: str) -> dict[str, Any]:
+        """The whole session, as data."""
+        return cast(dict[str, Any], self._get(_session(session, "export"), format="json"))
+
+    def _get(self, route: str, **query: Any) -> Any:
+        return self._connection.json("GET", route, query=query)
+
+    def _decide(self, approval: str, **body: Any) -> Approval:
+        route = f"approvals/{quote(approval, safe='')}"
+        return cast(Approval, self._connection.json("POST", route, body))
+
+
+def _session(session: str, *more: str) -> str:
+    return "/".join(["sessions", quote(session, safe=""), *more])

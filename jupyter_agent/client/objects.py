@@ -1,0 +1,78 @@
+"""The server's objects, as the plain dictionaries that docs/api.md describes."""
+
+from typing import Any, Literal, TypedDict
+
+Mode = Literal["plan", "ask", "accept-edits", "auto"]
+
+# Each has `seq`, `type`, `session`, `turn` and `time`. Its type decides the other fields.
+Event = dict[str, Any]
+
+
+class Status(TypedDict):
+    version: str
+    root: str
+    seq: int
+    ready: bool
+    problem: str | None
+    sessions: int
+    approvals: int
+
+
+class Runtime(TypedDict):
+    name: str
+    ready: bool
+    model: str | None
+    provider: str
+    problem: str
+    recording: bool
+
+
+class Runtimes(TypedDict):
+    runtimes: list[Runtime]
+    default: str | None
+
+
+class Session(TypedDict):
+    id: str
+    name: str | None
+    notebook: str | None
+    runtime: str | None
+    model: str | None
+    mode: Mode
+    status: Literal["idle", "working", "waiting", "limited", "failed"]
+    queued: int
+    created_at: str
+    updated_at: str
+
+
+class Turn(TypedDict):
+    id: str
+    session: str
+    origin: str
+    text: str
+    status: Literal["queued", "running", "done", "error", "interrupted", "limited"]
+    answer: str | None
+    error: str | None
+    created_at: str
+
+
+class Approval(TypedDict):
+    id: str
+    session: str
+    turn: str
+    kind: Literal["tool", "provider", "steps"]
+    tool: str | None
+    effect: Literal["read", "edit", "run"]
+    title: str
+    code: str
+    language: str
+    before: str | None
+    notebook: str | None
+    cells: list[str]
+    path: str | None
+    caution: str
+    status: Literal["pending", "approved", "denied", "cancelled"]
+    note: str | None
+    by: str | None
+    created_at: str
+    decided_at: str | None

@@ -1,0 +1,158 @@
+"""Set up .venv with nothing but Python, then open the demo or run the tests.
+
+python scripts/dev.py demo [options for `jupyter agent demo`]
+python scripts/dev.py test [options for pytest]
+python scripts/dev.py setup
+"""
+
+# A Python that is too old must get as far as the message that says so: keep the syntax plain.
+import hashlib
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+OLDEST = (3, 11)
+ROOT = Path(__file__).resolve().parents[1]
+VENV = ROOT / ".venv"
+BIN = VENV / ("Scripts" if os.name == "nt" else "bin")
+PYTHON = BIN / ("python.exe" if os.name == "nt" else "python")
+STAMP = VENV / "dev-setup.json"
+EXTENSION = ROOT / "labextension"
+BUILD = EXTENSION / "build"
+LINK = VENV / "share" / "jupyter" / "labextensions" / "jupyter-agent"
+
+
+def main(words):
+    if sys.version_info < OLDEST:
+        sys.exit(
+            f"Jupyter Agent needs Python {OLDEST[0]}.{OLDEST[1]} or later, and {sys.executable} is "
+            f"{sys.version.split()[0]}. Run this script with a newer one, such as python3.12."
+        )
+    if not words or words[0] not in ("demo", "test", "setup"):
+        print(__doc__)
+        sys.exit(0 if words[:1] in (["-h"], ["--help"]) else 1)
+    verb, options = words[0], words[1:]
+    os.environ["PATH"] = os.pathsep.join([str(BIN), os.environ.get("PATH", os.defpath)])
+    os.environ["VIRTUAL_ENV"] = str(VENV)
+    set_up("all" if verb == "demo" else "dev")
+    if verb == "demo":
+        become("-m", "jupyter_agent.cli", "demo", *options)
+    elif verb == "test":
+        # Each test runs a server and a kernel, so more workers than cores only slow them down.
+        workers = min(os.cpu_count() or 1, 4)
+        if not any(Path(option.split("::")[0]).exists() for option in options):
+            os.chdir(ROOT)
+        become("-m", "pytest", "-n", str(workers), *options)
+    else:
+        say(f"Ready. The environment is {VENV}")
+
+
+def set_up(extra):
+    """Do only the steps whose inputs have changed since they last succeeded."""
+    done = read_stamp()
+    if not done:
+        make_venv()
+    extra = "dev" if done.get("extra") == "dev" else extra
+    now = {
+        "root": str(ROOT),
+        "extra": extra,
+        "python": digest([ROOT / "pyproject.toml", *ROOT.glob("jupyter-config/*")]),
+        "npm": digest(EXTENSION.glob("package*.json")),
+        "sources": digest(
+            path
+            for pattern in ("tsconfig*.json", "src/**/*", "style/**/*", "schema/**/*")
+            for path in EXTENSION.glob(pattern)
+        ),
+    }
+    changed = {name for name in now if done.get(name) != now[name]}
+    if not (BUILD / "package.json").exists() or not LINK.exists():
+        changed.add("sources")
+    if not changed:
+        return
+    STAMP.write_text(json.dumps({"root": str(ROOT), "extra": extra}))
+    # Installing builds the extension too, and only the dev extra has Node to do that alone.
+    if changed - {"npm", "sources"} or extra != "dev":
+        install(extra)
+    else:
+        build(fetch="npm" in changed or not (EXTENSION / "node_modules").exists())
+    link()
+    STAMP.write_text(json.dumps(now))
+
+
+def read_stamp():
+    """Empty if the environment is missing, half made, or was moved, which breaks its scripts."""
+    try:
+        done = json.loads(STAMP.read_text())
+    except (OSError, ValueError):
+        return {}
+    return done if PYTHON.exists() and done.get("root") == str(ROOT) else {}
+
+
+def digest(paths):
+    total = hashlib.sha256()
+    for path in sorted(paths):
+        if path.is_file() and path.suffix != ".tsbuildinfo":
+            total.update(os.fsencode(path.relative_to(ROOT)) + b"\0" + path.read_bytes())
+    return total.hexdigest()
+
+
+def make_venv():
+    say(f"Making {VENV}")
+    # Only an environment that this script made is ever emptied.
+    clear = ["--clear"] if STAMP.exists() else []
+    advice = "On Debian and Ubuntu, install python3-venv first."
+    run([sys.executable, "-m", "venv", *clear, str(VENV)], ROOT, advice)
+
+
+def install(extra):
+    say("Installing the project and building its lab extension. The first time takes minutes.")
+    if LINK.is_symlink():
+        LINK.unlink()  # Or pip would uninstall the checkout's build through it.
+    pip = [str(PYTHON), "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
+    run([*pip, "--editable", f".[{extra}]"], ROOT)
+
+
+def build(fetch):
+    say("Building the lab extension")
+    npm = shutil.which("npm") or "npm"
+    if fetch:
+        run([npm, "ci", "--no-audit", "--no-fund"], EXTENSION)
+    run([npm, "run", "--silent", "build"], EXTENSION)
+
+
+def link():
+    """Have JupyterLab serve the checkout's build, so that a rebuild needs only a reload."""
+    if LINK.is_symlink():
+        return
+    shutil.rmtree(LINK, ignore_errors=True)
+    LINK.parent.mkdir(parents=True, exist_ok=True)
+    if os.name == "nt":
+        shutil.copytree(BUILD, LINK)  # A link needs a privilege there.
+    else:
+        LINK.symlink_to(BUILD)
+
+
+def run(command, folder, advice="Its output is above."):
+    if subprocess.call(command, cwd=folder, stdout=sys.stderr):
+        sys.exit(f"`{' '.join(command)}` failed. {advice}")
+
+
+def become(*arguments):
+    command = [str(PYTHON), *arguments]
+    if os.name == "nt":
+        sys.exit(subprocess.call(command))
+    os.execv(PYTHON, command)
+
+
+def say(text):
+    print(text, file=sys.stderr, flush=True)
+
+
+if __name__ == "__main__":
+    try:
+        main(sys.argv[1:])
+    except KeyboardInterrupt:
+        sys.exit(130)
