@@ -1,0 +1,92 @@
+/** The server's objects and events, as far as the cards read them. See docs/api.md. */
+
+import type { IAgentMessage } from '../connection';
+
+export type Ending = 'done' | 'error' | 'interrupted' | 'limited';
+
+export interface ITurn {
+  id: string;
+  session: string;
+  origin: string;
+  text: string;
+}
+
+/** What a step or a request would do. */
+export interface IProposal {
+  title: string;
+  code: string;
+  language: string;
+  before: string | null;
+  notebook: string | null;
+  cells: string[];
+  path: string | null;
+}
+
+export interface IRequest extends IProposal {
+  id: string;
+  session: string;
+  turn: string;
+  kind: 'tool' | 'provider' | 'steps';
+  caution: string;
+  status: 'pending' | 'approved' | 'denied' | 'cancelled';
+  note: string | null;
+}
+
+export interface IDecision {
+  decision: 'approve' | 'deny';
+  note?: string;
+  rest_of_turn?: boolean;
+}
+
+export interface IUsage {
+  input_tokens: number;
+  output_tokens: number;
+  cache_read_tokens: number;
+  cache_write_tokens: number;
+  cost_usd: number | null;
+}
+
+export interface IAgent {
+  runtime: string | null;
+  model: string | null;
+  provider: string | null;
+  recording: boolean | null;
+}
+
+export interface IResult {
+  status: 'ok' | 'error' | 'denied' | 'interrupted';
+  text: string;
+  images: number;
+  cells: string[];
+}
+
+export interface IOutcome {
+  status: Ending;
+  answer: string | null;
+  error: string | null;
+  reason: 'no_runtime' | 'declined' | null;
+}
+
+export type EventBody =
+  | { type: 'session.deleted' }
+  | { type: 'turn.queued'; origin: string }
+  | ({ type: 'turn.started' } & IAgent)
+  | { type: 'text' | 'notice'; text: string }
+  | ({ type: 'tool.started'; call: string } & IProposal)
+  | { type: 'approval.requested' | 'approval.decided'; approval: IRequest; call: string | null }
+  | ({ type: 'tool.finished'; call: string } & IResult)
+  | ({ type: 'usage' } & IUsage)
+  | ({ type: 'turn.finished' } & IOutcome);
+
+export type LogEvent = EventBody & {
+  seq: number;
+  session: string;
+  turn: string | null;
+  time: string;
+};
+
+/** The message as an event of the log, if it is one. Its type may be one that no card reads. */
+export function asEvent(message: IAgentMessage): LogEvent | null {
+  const logged = message.seq !== undefined && message.type !== 'hello';
+  return logged ? (message as unknown as LogEvent) : null;
+}

@@ -1,0 +1,95 @@
+import { Signal } from '@lumino/signaling';
+
+import type { IAgentConnection, IAgentMessage } from '../../connection';
+import { asEvent, type LogEvent } from '../protocol';
+
+const RETRY_MS = 3000;
+
+export interface ISnapshot<T> {
+  /** Null until the server has answered once. */
+  value: T | null;
+  /** Why the last load failed. */
+  failure: string | null;
+  connected: boolean;
+}
+
+/**
+ * A value that is loaded by REST and then follows the socket.
+ *
+ * Events that come during a load are held and applied after it, so none is missed. The load may
+ * already include some of them, so `apply` must ignore what it has seen.
+ */
+export abstract class Feed<T> {
+  readonly changed = new Signal<this, void>(this);
+  snapshot: ISnapshot<T>;
+
+  private held: LogEvent[] | null = null;
+  private outdated = false;
+  private disposed = false;
+  private timer: ReturnType<typeof setTimeout> | undefined;
+
+  constructor(protected readonly connection: IAgentConnection) {
+    this.snapshot = { value: null, failure: null, connected: connection.connected };
+    connection.received.connect((_, message) => this.hear(message), this);
+    connection.greeted.connect(() => void this.refresh(), this);
+    connection.connectedChanged.connect((_, connected) => this.publish({ connected }), this);
+  }
+
+  protected abstract load(): Promise<T>;
+
+  /** Returns `value` itself for an event that is of no concern. */
+  protected abstract apply(value: T, event: LogEvent): T;
+
+  async refresh(): Promise<void> {
+    this.outdated = true;
+    if (this.held || this.disposed) {
+      return;
+    }
+    clearTimeout(this.timer);
+    const held: LogEvent[] = (this.held = []);
+    try {
+      let value: T;
+      do {
+        this.outdated = false;
+        value = await this.load();
+      } while (this.outdated && !this.disposed);
+      this.held = null;
+      this.publish({
+        value: held.reduce((v, event) => this.apply(v, event), value),
+        failure: null
+      });
+    } catch (error) {
+      this.held = null;
+      this.publish({ failure: (error as Error).message });
+      // Without a connection, the next hello loads it.
+      if (this.connection.connected) {
+        this.timer = setTimeout(() => void this.refresh(), RETRY_MS);
+      }
+    }
+  }
+
+  dispose(): void {
+    this.disposed = true;
+    clearTimeout(this.timer);
+    Signal.clearData(this);
+  }
+
+  protected hear(message: IAgentMessage): void {
+    const event = asEvent(message);
+    const { value, failure } = this.snapshot;
+    if (event && this.held) {
+      this.held.push(event);
+    } else if (event && value !== null && failure === null) {
+      // After a failure the value has a gap, which only a load can fill.
+      const next = this.apply(value, event);
+      if (next !== value) {
+        this.publish({ value: next });
+      }
+    }
+  }
+
+  private publish(change: Partial<ISnapshot<T>>): void {
+    this.snapshot = { ...this.snapshot, ...change };
+    this.changed.emit();
+  }
+}

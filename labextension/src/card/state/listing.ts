@@ -1,0 +1,52 @@
+/** Code as a person must see it before approving: every line, and every character. */
+
+import { diffArrays } from 'diff';
+
+/** Past this many changed lines, a diff is slow to find and no help to read. */
+const LONGEST_DIFF = 1000;
+
+// Controls, format characters, odd spaces and all else that draws nothing or poses as a space.
+const UNSEEN = /((?![\t\n ])[\p{Cc}\p{Cf}\p{Z}\p{Default_Ignorable_Code_Point}\u2800])/u;
+
+export interface IRow {
+  change: 'same' | 'added' | 'removed';
+  /** The line's index in the old text if it was removed, and otherwise in the new. */
+  line: number;
+}
+
+/** All lines of both texts, in reading order. */
+export function rowsOf(code: string, before: string | null): IRow[] {
+  const fresh = code.split('\n');
+  if (before === null) {
+    return fresh.map((_, line) => ({ change: 'same', line }));
+  }
+  const [old, now] = [before ? before.split('\n') : [], code ? fresh : []];
+  const parts = diffArrays(old, now, { maxEditLength: LONGEST_DIFF }) ?? [
+    { value: old, removed: true, added: false },
+    { value: now, removed: false, added: true }
+  ];
+  let [oldLine, newLine] = [0, 0];
+  return parts.flatMap(({ value, added, removed }) =>
+    value.map((): IRow => {
+      const line = removed ? oldLine : newLine;
+      oldLine += added ? 0 : 1;
+      newLine += removed ? 0 : 1;
+      return { change: removed ? 'removed' : added ? 'added' : 'same', line };
+    })
+  );
+}
+
+/** The text in pieces. Those at odd positions are the names of characters that would be unseen. */
+export function revealed(text: string): string[] {
+  return text.split(UNSEEN).map((piece, index) => (index % 2 ? nameOf(piece) : piece));
+}
+
+function nameOf(character: string): string {
+  const hex = character.codePointAt(0)!.toString(16).toUpperCase();
+  return character === '\r' ? 'CR' : `U+${hex.padStart(4, '0')}`;
+}
+
+/** Windows line endings are shown too, but they are no cause for a warning. */
+export function hidesCharacters(text: string): boolean {
+  return UNSEEN.test(text.replaceAll('\r\n', '\n'));
+}

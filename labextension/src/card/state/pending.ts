@@ -1,0 +1,25 @@
+import type { IAgentConnection } from '../../connection';
+import type { IRequest, LogEvent } from '../protocol';
+import { Feed } from './feed';
+import { stillPending } from './turn';
+
+/** The requests that wait for an answer, oldest first: of one session, or else of all. */
+export class PendingRequests extends Feed<readonly IRequest[]> {
+  constructor(
+    connection: IAgentConnection,
+    private readonly session?: string
+  ) {
+    super(connection);
+    void this.refresh();
+  }
+
+  protected async load(): Promise<readonly IRequest[]> {
+    const query = { status: 'pending', session: this.session };
+    type Answer = { approvals: IRequest[] };
+    return (await this.connection.request<Answer>('GET', 'approvals', undefined, query)).approvals;
+  }
+
+  protected apply(pending: readonly IRequest[], event: LogEvent): readonly IRequest[] {
+    return this.session && event.session !== this.session ? pending : stillPending(pending, event);
+  }
+}

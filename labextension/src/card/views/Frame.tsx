@@ -1,0 +1,86 @@
+import React, { type ReactNode, useLayoutEffect, useRef } from 'react';
+
+import type { Status } from '../state/turn';
+
+const LABELS = {
+  queued: 'Queued',
+  working: 'Working',
+  waiting: 'Waiting for you',
+  done: 'Done',
+  stopped: 'Stopped',
+  failed: 'Failed',
+  limited: 'Limited',
+  disconnected: 'Disconnected',
+  loading: 'Loading',
+  elsewhere: 'Not shown here',
+  sending: 'Sending',
+  unsent: 'Not sent',
+  saved: 'Saved answer',
+  clear: 'Nothing is waiting for you'
+} satisfies Record<Status, string> & Record<string, string>;
+
+export type CardStatus = keyof typeof LABELS;
+
+interface IFrameProps {
+  name: string;
+  status: CardStatus;
+  /** Beside the status. */
+  about?: ReactNode;
+  /** At the far end of the head. */
+  actions?: ReactNode;
+  /** Grow but never shrink, so that requests that come and go do not shake what is below. */
+  steady?: boolean;
+  children?: ReactNode;
+}
+
+/** The border and the head that all cards share. */
+export function Frame({
+  name,
+  status,
+  about,
+  actions,
+  steady,
+  children
+}: IFrameProps): JSX.Element {
+  const card = useRef<HTMLElement>(null);
+  useLayoutEffect(() => {
+    const node = card.current!;
+    if (!steady) {
+      return;
+    }
+    const observer = new ResizeObserver(([{ contentRect }]) => {
+      // A hidden card has no height.
+      if (contentRect.height) {
+        node.style.minHeight = `${contentRect.height}px`;
+      }
+    });
+    observer.observe(node);
+    return () => {
+      observer.disconnect();
+      node.style.minHeight = '';
+    };
+  }, [steady]);
+  const moving = status === 'working' || status === 'sending';
+  return (
+    <section
+      ref={card}
+      className="jp-Agent-card"
+      role="group"
+      aria-label={name}
+      data-status={status}
+      tabIndex={-1}
+    >
+      <div className="jp-Agent-head">
+        <span className="jp-Agent-mark">
+          <span className={moving ? 'jp-Agent-spinner' : 'jp-Agent-dot'} />
+        </span>
+        <span className="jp-Agent-status" role="status">
+          {LABELS[status]}
+        </span>
+        <span className="jp-Agent-about">{about}</span>
+        {actions}
+      </div>
+      {children}
+    </section>
+  );
+}

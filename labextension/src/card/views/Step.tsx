@@ -1,0 +1,97 @@
+import {
+  caretRightIcon,
+  checkIcon,
+  closeIcon,
+  pauseIcon,
+  stopIcon
+} from '@jupyterlab/ui-components';
+import React, { memo, useState } from 'react';
+
+import type { IStep } from '../state/turn';
+import { Code, Visible } from './Code';
+import { ActionButton, Icon, Message, scrollable } from './controls';
+import { useAction } from './hooks';
+import { useServices } from './services';
+
+const STATES = {
+  running: { icon: null, label: 'Running' },
+  waiting: { icon: pauseIcon, label: 'Waiting' },
+  ok: { icon: checkIcon, label: 'Done' },
+  error: { icon: closeIcon, label: 'Failed' },
+  denied: { icon: closeIcon, label: 'Denied' },
+  interrupted: { icon: stopIcon, label: 'Stopped' }
+};
+
+/** One line that tells this step from its neighbours, which often have the same title. */
+function gist({ proposal, note }: IStep): string {
+  const line = /^[^\S\n]*(?!import |from |\s)(.{1,200})/m.exec(proposal.code)?.[1];
+  return note ? `“${note}”` : (proposal.path ?? line ?? proposal.code.slice(0, 200));
+}
+
+function Details({ step: { proposal, result, note } }: { step: IStep }): JSX.Element {
+  const { code, language, before } = proposal;
+  const images = result?.images ?? 0;
+  return (
+    <div className="jp-Agent-stepDetails">
+      {(code || before) && <Code code={code} language={language} before={before} />}
+      {result?.text && (
+        <div className="jp-Agent-result" role="group" aria-label="Result" {...scrollable}>
+          {result.text}
+        </div>
+      )}
+      {note && !result?.text.includes(note) && <Message>You said: {note}</Message>}
+      {images > 0 && (
+        <span className="jp-Agent-quiet">
+          The model was shown {images === 1 ? 'an image' : `${images} images`}.
+        </span>
+      )}
+      {!code && !before && !result?.text && !images && (
+        <span className="jp-Agent-quiet">{result ? 'There is no result.' : 'No result yet.'}</span>
+      )}
+    </div>
+  );
+}
+
+/** A tool call, folded to one line. */
+export const Step = memo(function Step({ step }: { step: IStep }) {
+  const services = useServices();
+  const [open, setOpen] = useState(false);
+  const showing = useAction();
+  const { icon, label } = STATES[step.state];
+  const { title, notebook, cells } = step.proposal;
+  const cell = step.result?.cells[0] ?? cells[0];
+  return (
+    <div className="jp-Agent-step" data-state={step.state}>
+      <div className="jp-Agent-stepLine">
+        <button
+          type="button"
+          className="jp-Agent-fold"
+          aria-expanded={open}
+          onClick={() => setOpen(!open)}
+        >
+          <span className="jp-Agent-mark">
+            {icon ? <Icon icon={icon} /> : <span className="jp-Agent-spinner" />}
+          </span>
+          <span className="jp-Agent-stepTitle">
+            <Visible text={title} />
+          </span>
+          <span className="jp-Agent-stepState">{label}</span>
+          <span className="jp-Agent-gist">
+            <Visible text={gist(step)} />
+          </span>
+          <Icon icon={caretRightIcon} />
+        </button>
+        {notebook && cell && (
+          <ActionButton
+            look="quiet"
+            onClick={() => showing.run(() => services.reveal(notebook, cell))}
+          >
+            Show cell
+          </ActionButton>
+        )}
+      </div>
+      <Message>{showing.problem}</Message>
+      {open && <Details step={step} />}
+    </div>
+  );
+});

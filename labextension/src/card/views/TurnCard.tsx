@@ -1,0 +1,151 @@
+import { refreshIcon, runIcon, stopIcon } from '@jupyterlab/ui-components';
+import React, { useState } from 'react';
+
+import type { ISnapshot } from '../state/feed';
+import type { ISaved } from '../state/saved';
+import type { IThread, Thread } from '../state/thread';
+import { statusOf, totalUsage } from '../state/turn';
+import { Agent, Answered, Recording, Usage } from './About';
+import { ActionButton, Message } from './controls';
+import { type CardStatus, Frame } from './Frame';
+import { useAction, useElapsed, useFeed } from './hooks';
+import { Log } from './Log';
+import { Markdown } from './Markdown';
+import { Reply } from './Reply';
+import { Requests } from './Request';
+import { Prose, Turn } from './Turn';
+
+/** How long a prompt may take to reach the server before the card says that it has not. */
+const SENDING_MS = 4000;
+/** A socket that is back within this time was not worth a word. */
+const RECONNECTING_MS = 1000;
+
+function cardStatus(
+  snapshot: ISnapshot<IThread>,
+  saved: ISaved,
+  sending: boolean,
+  cutOff: boolean
+): CardStatus {
+  const { value, failure } = snapshot;
+  if (value?.problem && value.turns.every(turn => turn.outcome && !turn.pending.length)) {
+    return 'unsent';
+  }
+  if (value?.turns.length) {
+    return statusOf(value.turns, !cutOff && failure === null);
+  }
+  if (saved.answer !== null) {
+    return 'saved';
+  }
+  return failure !== null ? 'disconnected' : sending ? 'sending' : 'unsent';
+}
+
+const HINTS: Partial<Record<CardStatus, string>> = {
+  queued: 'It starts when the agent has finished its earlier work.',
+  unsent: 'The server has no turn for this prompt.',
+  disconnected: 'The connection to the server is lost. The card catches up when it is back.'
+};
+
+interface ITurnCardProps {
+  thread: Thread;
+  saved: ISaved;
+  /** Changes each time that the cell shows its output anew, as when it is run. */
+  showing: number;
+}
+
+/** The card of a `%%agent` cell. */
+export function TurnCard({ thread, saved, showing }: ITurnCardProps): JSX.Element {
+  const snapshot = useFeed(thread);
+  const [draft, setDraft] = useState('');
+  const action = useAction();
+  const sending = !useElapsed(SENDING_MS, showing);
+  const cutOff = useElapsed(RECONNECTING_MS, snapshot.connected) && !snapshot.connected;
+  const status = cardStatus(snapshot, saved, sending, cutOff);
+
+  const turns = snapshot.value?.turns ?? [];
+  const live = turns.some(turn => !turn.outcome);
+  const agent = turns.findLast(turn => turn.agent?.runtime)?.agent;
+  const usage = totalUsage(turns.map(turn => turn.usage));
+  const problem =
+    action.problem ??
+    snapshot.value?.problem ??
+    (status === 'disconnected' ? snapshot.failure : null);
+  const first = turns[0]?.outcome;
+  const answered = saved.answer !== null && !live && (!first || first.status === 'done');
+  const unsent = status === 'unsent';
+
+  // One button in one place, so that it keeps the focus as the turn starts and ends.
+  const button = live ? (
+    <ActionButton
+      icon={stopIcon}
+      title="Stop the agent and the cell that it is running"
+      onClick={() => action.run(() => thread.stop())}
+    >
+      Stop
+    </ActionButton>
+  ) : (
+    <ActionButton
+      look={unsent ? 'primary' : 'plain'}
+      icon={unsent ? runIcon : refreshIcon}
+      busy={action.busy}
+      onClick={() => action.run(() => thread.send())}
+    >
+      {unsent ? 'Send' : 'Run again'}
+    </ActionButton>
+  );
+  const about = (
+    <>
+      {agent ? <Agent agent={agent} /> : status === 'saved' && saved.recording && <Recording />}
+      {usage && <Usage usage={usage} />}
+    </>
+  );
+
+  return (
+    <Frame
+      name="Agent"
+      status={status}
+      about={about}
+      actions={status !== 'sending' && button}
+      steady={live}
+    >
+      <Log live={live}>
+        {turns.map((turn, index) => (
+          <Turn key={turn.id} turn={turn} quote={index > 0 && turn.origin !== 'approval'} />
+        ))}
+        {status === 'saved' && <Markdown text={saved.answer ?? ''} />}
+      </Log>
+      <Message tone={problem ? 'error' : 'info'}>
+        {problem ? <Prose text={problem} /> : HINTS[status]}
+      </Message>
+      <Requests
+        requests={turns.flatMap(turn => turn.pending)}
+        isOrphaned={request => turns.some(turn => turn.id === request.turn && turn.outcome)}
+        refresh={() => thread.refresh()}
+      />
+      {(draft || (turns.length > 0 && !turns.at(-1)?.outcome?.reason)) && (
+        <Reply
+          draft={draft}
+          setDraft={setDraft}
+          send={text => thread.send(text)}
+          prepare={() => thread.prepare()}
+        />
+      )}
+      {answered && <Answered time={first?.time} />}
+    </Frame>
+  );
+}
+
+/** For an output that is in no notebook's cell, where nothing can be sent or followed. */
+export function SavedCard({ saved: { answer, recording } }: { saved: ISaved }): JSX.Element {
+  return (
+    <Frame
+      name="Agent"
+      status={answer === null ? 'elsewhere' : 'saved'}
+      about={recording && <Recording />}
+    >
+      <Log live={false}>{answer !== null && <Markdown text={answer} />}</Log>
+      <Message>
+        {answer === null && 'The agent is shown only under a %%agent cell of a notebook.'}
+      </Message>
+    </Frame>
+  );
+}

@@ -1,0 +1,56 @@
+import { useCallback, useEffect, useState, useSyncExternalStore } from 'react';
+
+import type { Feed, ISnapshot } from '../state/feed';
+
+/** The feed's latest state, drawn at most once a frame however fast events come. */
+export function useFeed<T>(feed: Feed<T>): ISnapshot<T> {
+  const subscribe = useCallback(
+    (redraw: () => void) => {
+      let frame = 0;
+      const schedule = (): void => {
+        cancelAnimationFrame(frame);
+        frame = requestAnimationFrame(redraw);
+      };
+      feed.changed.connect(schedule);
+      return () => {
+        feed.changed.disconnect(schedule);
+        cancelAnimationFrame(frame);
+      };
+    },
+    [feed]
+  );
+  return useSyncExternalStore(subscribe, () => feed.snapshot);
+}
+
+export interface IAction {
+  busy: boolean;
+  /** Why the last try failed. */
+  problem: string | null;
+  run: (work: () => Promise<unknown>) => void;
+}
+
+/** Something that a control asks of the server. */
+export function useAction(): IAction {
+  const [state, setState] = useState({ busy: false, problem: null as string | null });
+  const run = useCallback((work: () => Promise<unknown>) => {
+    setState({ busy: true, problem: null });
+    work().then(
+      () => setState({ busy: false, problem: null }),
+      (error: Error) => setState({ busy: false, problem: error.message })
+    );
+  }, []);
+  return { ...state, run };
+}
+
+/** Whether this long has passed since `since` last changed. */
+export function useElapsed(ms: number, since: unknown): boolean {
+  const [elapsed, setElapsed] = useState<{ since: unknown } | null>(null);
+  useEffect(() => {
+    const timer = setTimeout(() => setElapsed({ since }), ms);
+    return () => {
+      clearTimeout(timer);
+      setElapsed(null);
+    };
+  }, [ms, since]);
+  return elapsed !== null && elapsed.since === since;
+}

@@ -1,0 +1,18 @@
+import type { IEditorLanguageRegistry } from '@jupyterlab/codemirror';
+import { createContext, useContext } from 'react';
+
+import type { IAgentConnection } from '../../connection';
+
+/** All that the views need from the page that mounts them. */
+export interface ICardServices {
+  connection: IAgentConnection;
+  languages: IEditorLanguageRegistry;
+  /** Show a notebook, and a cell in it. Rejects with a message for the user. */
+  reveal(notebook: string, cell?: string): Promise<void>;
+}
+
+export const Services = createContext<ICardServices | null>(null);
+
+export function useServices(): ICardServices {
+  return useContext(Services)!;
+}

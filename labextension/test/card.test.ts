@@ -1,0 +1,208 @@
+import assert from 'node:assert/strict';
+import { describe, test } from 'node:test';
+
+import fc from 'fast-check';
+
+import type { EventBody, IRequest, LogEvent } from '../src/card/protocol';
+import { hidesCharacters, revealed, rowsOf } from '../src/card/state/listing';
+import { readSaved } from '../src/card/state/saved';
+import { advance, blank, type ITurnView, statusOf } from '../src/card/state/turn';
+
+const SEEDED = { seed: 7 };
+const TURN = blank({ id: 't', session: 's', origin: 'magic', text: 'go' });
+const PROPOSAL = {
+  title: 'Run',
+  code: '1',
+  language: '',
+  before: null,
+  notebook: null,
+  cells: [],
+  path: null
+};
+
+const started: EventBody = {
+  type: 'turn.started',
+  runtime: 'api',
+  model: 'm',
+  provider: 'p',
+  recording: false
+};
+const called: EventBody = { type: 'tool.started', call: 'c', ...PROPOSAL };
+
+function request(status: IRequest['status']): EventBody {
+  const ids = { id: 'r', session: 's', turn: 't' };
+  const approval: IRequest = { ...PROPOSAL, ...ids, kind: 'tool', caution: '', note: null, status };
+  return {
+    type: status === 'pending' ? 'approval.requested' : 'approval.decided',
+    approval,
+    call: 'c'
+  };
+}
+
+function finished(status: 'done' | 'error' | 'interrupted' | 'limited'): EventBody {
+  return { type: 'turn.finished', status, answer: null, error: null, reason: null };
+}
+
+function logged(bodies: EventBody[]): LogEvent[] {
+  return bodies.map((body, index) => ({
+    ...body,
+    seq: index + 1,
+    session: 's',
+    turn: 't',
+    time: ''
+  }));
+}
+
+function after(...bodies: EventBody[]): ITurnView {
+  return logged(bodies).reduce(advance, TURN);
+}
+
+function states(turn: ITurnView): string[] {
+  return turn.items.map(item => (item.kind === 'step' ? item.state : item.text));
+}
+
+void describe('a turn', () => {
+  test('joins streamed text, and parts it at a step', () => {
+    const text = (text: string): EventBody => ({ type: 'text', text });
+    assert.deepEqual(states(after(text('a'), text('b'), called, text('c'))), [
+      'ab',
+      'running',
+      'c'
+    ]);
+  });
+
+  test('has the status that its events give', () => {
+    const asked = [started, called, request('pending')];
+    const cases: [EventBody[], string][] = [
+      [[], 'queued'],
+      [[started], 'working'],
+      [asked, 'waiting'],
+      [[...asked, request('approved')], 'working'],
+      [[started, finished('done')], 'done'],
+      [[started, finished('error')], 'failed'],
+      [[started, finished('limited')], 'limited'],
+      [[finished('interrupted')], 'stopped']
+    ];
+    for (const [events, status] of cases) {
+      assert.equal(statusOf([after(...events)], true), status);
+    }
+  });
+
+  test('is disconnected only while it could still change', () => {
+    assert.equal(statusOf([after(started)], false), 'disconnected');
+    assert.equal(statusOf([after(started, finished('done'))], false), 'done');
+  });
+
+  test('still works while a reply is queued behind it, or a slash command has overtaken it', () => {
+    assert.equal(statusOf([after(started), after()], true), 'working');
+    assert.equal(statusOf([after(started), after(started, finished('done'))], true), 'working');
+  });
+
+  test('keeps a request that outlives it, and whose approval does not revive the step', () => {
+    const cut = [started, called, request('pending'), finished('interrupted')];
+    assert.equal(statusOf([after(...cut)], true), 'waiting');
+    const decided = after(...cut, request('approved'));
+    assert.deepEqual([statusOf([decided], true), states(decided)], ['stopped', ['interrupted']]);
+  });
+
+  test('adds up its usage, with no cost unless one was reported', () => {
+    const tokens = {
+      input_tokens: 1,
+      output_tokens: 2,
+      cache_read_tokens: 3,
+      cache_write_tokens: 4
+    };
+    const usage = (cost_usd: number | null): EventBody => ({ type: 'usage', ...tokens, cost_usd });
+    assert.equal(after(usage(null), usage(null)).usage?.cost_usd, null);
+    assert.deepEqual(Object.values(after(usage(null), usage(0.5)).usage!), [2, 4, 6, 8, 0.5]);
+  });
+
+  const anyEvents = fc.array(
+    fc.oneof(
+      fc.string().map((text): EventBody => ({ type: 'text', text })),
+      fc.constantFrom(started, called, request('pending'), request('approved'), request('denied'))
+    )
+  );
+
+  test('is the same when any stretch of its events comes twice', () => {
+    const property = fc.property(anyEvents, fc.nat(12), fc.nat(12), (bodies, from, length) => {
+      const events = logged(bodies);
+      const overlapping = [...events.slice(0, from + length), ...events.slice(from)];
+      assert.deepEqual(overlapping.reduce(advance, TURN), after(...bodies));
+    });
+    fc.assert(property, SEEDED);
+  });
+
+  test('leaves no step running or waiting once it has ended', () => {
+    const property = fc.property(anyEvents, bodies =>
+      after(...bodies, finished('error')).items.every(
+        item => item.kind !== 'step' || ['denied', 'interrupted'].includes(item.state)
+      )
+    );
+    fc.assert(property, SEEDED);
+  });
+});
+
+void describe('a listing', () => {
+  function sides(code: string, before: string): [string, string] {
+    const rows = rowsOf(code, before);
+    const [now, old] = [code.split('\n'), before.split('\n')];
+    const without = (change: string): string =>
+      rows
+        .filter(row => row.change !== change)
+        .map(row => (row.change === 'removed' ? old : now)[row.line])
+        .join('\n');
+    return [without('removed'), without('added')];
+  }
+
+  test('holds both texts whole', () => {
+    const text = fc.array(fc.constantFrom('a', 'b', '', ' ', 'c\r')).map(lines => lines.join('\n'));
+    const property = fc.property(text, text, (code, before) => {
+      assert.deepEqual(sides(code, before), [code, before]);
+    });
+    fc.assert(property, SEEDED);
+  });
+
+  test('holds both texts whole when they are too different to compare', () => {
+    const lines = (name: string): string =>
+      Array.from({ length: 2000 }, (_, n) => name + n).join('\n');
+    assert.deepEqual(sides(lines('a'), lines('b')), [lines('a'), lines('b')]);
+  });
+
+  test('names each character that would be unseen, and no other', () => {
+    const names = revealed('a\u202eb\u200b\u00a0\r\x1b\u{e0041}\u3164\t é日😀').filter(
+      (_, n) => n % 2
+    );
+    assert.deepEqual(names, ['U+202E', 'U+200B', 'U+00A0', 'CR', 'U+001B', 'U+E0041', 'U+3164']);
+  });
+
+  test('warns of a lone carriage return, which ends a Python comment, but not of CRLF', () => {
+    assert.equal(hidesCharacters('# note\rrun()'), true);
+    assert.equal(hidesCharacters('a\r\nb\r\n'), false);
+  });
+});
+
+void describe('what a notebook saved', () => {
+  test('is only ever plain values', () => {
+    const property = fc.property(fc.jsonValue(), fc.jsonValue(), (value, metadata) => {
+      const output = {
+        card: value,
+        hash: value,
+        answer: value,
+        recording: value,
+        pending: [value]
+      };
+      for (const saved of [readSaved(output, metadata), readSaved(value, metadata)]) {
+        assert.deepEqual(Object.keys(saved), ['card', 'hash', 'answer', 'recording']);
+        assert.ok(saved.answer === null || typeof saved.answer === 'string');
+      }
+    });
+    fc.assert(property, SEEDED);
+  });
+
+  test("takes the cell's answer only for the same prompt", () => {
+    const output = { card: 'turn', hash: 'h' };
+    assert.equal(readSaved(output, { hash: 'h', answer: '42' }).answer, '42');
+    assert.equal(readSaved(output, { hash: 'other', answer: '42' }).answer, null);
+  });
+});
