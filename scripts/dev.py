@@ -43,7 +43,7 @@ def main(words):
     elif verb == "test":
         # Each test runs a server and a kernel, so more workers than cores only slow them down.
         workers = min(os.cpu_count() or 1, 4)
-        if not any(Path(option.split("::")[0]).exists() for option in options):
+        if not any(os.path.exists(option.split("::")[0]) for option in options):
             os.chdir(ROOT)
         become("-m", "pytest", "-n", str(workers), *options)
     else:
