@@ -186,21 +186,24 @@ class Anthropic:
             seen.update(asked)
 
     def _find_latest(self, request):
-        joined = turns(m for m in request.body["messages"] if m["role"] != "system")
-        for role, content in reversed(joined):
-            said = [b["text"] for b in content if role == "user" and b["type"] == "text"]
-            if said := [text for text in said if not text.startswith("<system-reminder>")]:
-                request.prompt = "\n".join(said)
-                break
-        for block in joined[-1][1]:
-            if block["type"] == "tool_result":
-                content = blocks(block.get("content") or [])
-                images = [
-                    picture(b["source"]["data"]).data for b in content if b["type"] == "image"
-                ]
-                request.results.append(
-                    ToolResult(text_of(content), images, bool(block.get("is_error")))
-                )
+        for role, content in turns(m for m in request.body["messages"] if m["role"] != "system"):
+            if role == "user":
+                request.results = [self._result(b) for b in content if b["type"] == "tool_result"]
+                request.hear(self._items(content))
+
+    def _result(self, block):
+        content = blocks(block.get("content"))
+        images = [item for item in self._items(content) if isinstance(item, bytes)]
+        return ToolResult(
+            text_of(content), images, bool(block.get("is_error")), block["tool_use_id"]
+        )
+
+    def _items(self, content):
+        return [
+            block["text"] if block["type"] == "text" else picture(block["source"]["data"]).data
+            for block in content
+            if block["type"] in ("text", "image")
+        ]
 
     def _cache(self, request, sized):
         marks = [index + 1 for index, (block, _) in enumerate(sized) if block.get("cache_control")]

@@ -1,7 +1,6 @@
 """OpenAI's chat completions: what it refuses, what it caches, and how it answers."""
 
 import json
-import re
 import time
 
 from .anthropic import MEDIA_TYPES, blocks, refuse_unless, text_of
@@ -13,13 +12,15 @@ STOPS = {"length": "length", "refusal": "content_filter"}
 
 
 class OpenAI:
+    image_roles = ("user",)
+
     def __init__(self):
         self._cached = []  # recent requests, each as its tools and then its messages
 
     def read(self, request, window):
-        messages, tools = request.body["messages"], request.body.get("tools", [])
+        messages, tools = self._conversation(request.body)
         for tool in tools:
-            request.offer(tool["function"]["name"], tool["function"])
+            request.offer(tool["name"], tool)
         self._check_order(messages)
         sizes = [len(json.dumps(tools)) // 4, *(self._read(each, request) for each in messages)]
         refuse_unless(len(request.images) <= 500, "Exceeded maximum number of images (500).")
@@ -37,6 +38,9 @@ class OpenAI:
         self._cached = [*self._cached[-4:], whole]
         request.cache_read_tokens = sum(sizes[:read])
 
+    def _conversation(self, body):
+        return body["messages"], [tool["function"] for tool in body.get("tools", [])]
+
     def _read(self, message, request):
         """Check a message, note its text and images, and count its tokens."""
         refuse_unless(
@@ -50,7 +54,7 @@ class OpenAI:
             request.texts.append(text)
         pictures = self._pictures(message)
         refuse_unless(
-            message["role"] == "user" or not pictures,
+            message["role"] in self.image_roles or not pictures,
             "Image URLs are only allowed for messages with role 'user'.",
         )
         request.images += [each.data for each in pictures]
@@ -86,30 +90,24 @@ class OpenAI:
             asked = [call["id"] for call in message.get("tool_calls") or []]
 
     def _find_latest(self, request, messages):
-        """This protocol has no images or error flag in a result, so clients use conventions."""
         for message in messages:
-            text = text_of(message.get("content"))
             if message["role"] == "assistant":
                 request.results = []
             elif message["role"] == "tool":
-                request.results.append(self._result(text))
-            elif message["role"] == "user" and not self._attach(request.results, message):
-                request.prompt = text
+                request.results.append(self._result(message))
+            elif message["role"] == "user":
+                images = (each.data for each in self._pictures(message))
+                request.hear(
+                    b["text"] if "text" in b else next(images) for b in blocks(message["content"])
+                )
 
-    def _result(self, text):
-        if text.startswith('{"error":'):
-            return ToolResult(json.loads(text)["error"], is_error=True)
-        return ToolResult(text)
-
-    def _attach(self, results, message):
-        """Give each image in a message to the result that names it. True if there was one."""
-        owner = None
-        for block in blocks(message["content"]):
-            if named := re.search(r"file (\w+)", block.get("text", "")):
-                owner = next((each for each in results if named[0] in each.text), owner)
-            elif owner and "image_url" in block:
-                owner.images.append(self._pictures({"content": [block]})[0].data)
-        return owner is not None
+    def _result(self, message):
+        """This protocol has no error flag in a result, so clients use a convention."""
+        text, images = text_of(message["content"]), [each.data for each in self._pictures(message)]
+        failed = text.startswith('{"error":')
+        if failed or (text.endswith('."]') and '"See file ' in text):
+            text = json.loads(text)["error" if failed else 0]
+        return ToolResult(text, images, failed, message["tool_call_id"])
 
     def error(self, fail):
         kind = "server_error" if fail.status >= 500 else "invalid_request_error"

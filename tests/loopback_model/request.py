@@ -14,6 +14,7 @@ class ToolResult:
     text: str
     images: list[bytes] = field(default_factory=list)
     is_error: bool = False
+    id: str = ""
 
 
 @dataclass
@@ -46,6 +47,22 @@ class Request:
     def offer(self, name, definition):
         bare = re.sub(r"^mcp__.+?__", "", name)
         self.tools[bare], self.offered[bare] = definition, name
+
+    def hear(self, items):
+        """Take the texts and images of a user's message, which follows `results`.
+
+        A client that cannot put an image inside a result sends it here, naming the call's id.
+        """
+        said, owner = [], None
+        for item in items:
+            if isinstance(item, bytes):
+                if owner:
+                    owner.images.append(item)
+            elif named := [result for result in self.results if result.id in item]:
+                owner = named[0]
+            elif not item.startswith(("<system-reminder>", "</pyai:")):
+                said.append(item)
+        self.prompt = "\n".join(said) or self.prompt
 
     def __repr__(self):
         return f"Request(prompt={self.prompt[-200:]!r}, results={self.results!r:.400})"

@@ -23,6 +23,7 @@ class Reply:
     thinking: str = ""  # Anthropic only
     stop: str | None = None  # "length" or "refusal", in place of the natural end
     cut: bool = False  # drop the connection after the text
+    end_early: bool = False  # end the stream cleanly after the text, as a proxy might
     error: str | None = None  # after the text, send an error of this type inside the stream
     input_tokens: int | None = None  # report this, in place of the request's own count
     headers: dict[str, str] = field(default_factory=dict)

@@ -12,6 +12,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from .anthropic import Anthropic
 from .openai import OpenAI
 from .request import Request
+from .responses import Responses
 from .script import Call, Fail, Reply
 
 KEY = "dummy-key-of-the-loopback-model"
@@ -28,7 +29,11 @@ class LoopbackModel:
         self._holds, self._connections = [], set()
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
         self._server.model = self
-        self.protocols = {"/v1/messages": Anthropic(), "/v1/chat/completions": OpenAI()}
+        self.protocols = {
+            "/v1/messages": Anthropic(),
+            "/v1/chat/completions": OpenAI(),
+            "/v1/responses": Responses(),
+        }
         self.url = f"http://127.0.0.1:{self._server.server_port}"
         self.env = {"ANTHROPIC_BASE_URL": self.url, "ANTHROPIC_API_KEY": KEY}
         self.openai_env = {"OPENAI_BASE_URL": f"{self.url}/v1", "OPENAI_API_KEY": KEY}
@@ -136,7 +141,7 @@ class Handler(BaseHTTPRequestHandler):
             reply.hold.wait()
         if reply.cut:
             raise ConnectionResetError
-        last = chunk(first + rest) + b"0\r\n\r\n"
+        last = (chunk(first) if reply.end_early else chunk(first + rest)) + b"0\r\n\r\n"
         request.replied_at = time.perf_counter()
         self.wfile.write(last)
 

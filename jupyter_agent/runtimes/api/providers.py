@@ -120,6 +120,6 @@ def _window(environment: Mapping[str, str]) -> int | None:
     text = environment.get(WINDOW_VARIABLE, "").strip()
     if text and not (text.isdecimal() and int(text) >= SMALLEST_WINDOW):
         raise RuntimeFailure(
-            f"{WINDOW_VARIABLE} must be a number of tokens, {SMALLEST_WINDOW} or more, not {text!r}."
+            f"{WINDOW_VARIABLE} must be a token count of {SMALLEST_WINDOW} or more, not {text!r}."
         )
     return int(text) if text else None

@@ -1,0 +1,66 @@
+"""The `claude` runtime: the Claude Code program, with our tools in place of its own."""
+
+import asyncio
+import importlib
+import os
+import time
+from collections.abc import Callable, Mapping
+from typing import ClassVar
+
+from ...processes import Children
+from ..api.providers import FORCED_WIRES, PROVIDERS
+from ..protocol import Conversation, Offer, RuntimeFailure, Setup
+from .account import KEYS, ask_whether_signed_in, find_program, provider, sign_in_advice
+
+REMEMBER_SECONDS = 20
+
+
+class ClaudeRuntime:
+    # After `api`, which serves the same key without a 140 MB process for each session.
+    rank: ClassVar[int] = 20
+
+    def __init__(
+        self,
+        environment: Mapping[str, str] = os.environ,
+        clock: Callable[[], float] = time.monotonic,
+    ) -> None:
+        self._environment, self._clock = environment, clock
+        self._asking = asyncio.Lock()
+        self._signed_in, self._valid_until = False, float("-inf")
+
+    async def offer(self, model: str | None, children: Children) -> Offer:
+        try:
+            program, name, where = find_program(), _name(model), provider(self._environment)
+            if not await self._can_sign_in(program, children):
+                raise RuntimeFailure(f"Claude Code is not signed in. {sign_in_advice(program)}")
+        except RuntimeFailure as problem:
+            return Offer(ready=False, model=model, problem=str(problem))
+        return Offer(ready=True, model=name, provider=where)
+
+    async def connect(self, setup: Setup) -> Conversation:
+        program, name, where = find_program(), _name(setup.model), provider(self._environment)
+        await asyncio.to_thread(importlib.import_module, ".conversation", __name__)
+        from .conversation import ClaudeConversation
+
+        conversation = ClaudeConversation(program, name, where, setup, self._environment)
+        await conversation.start()
+        return conversation
+
+    async def _can_sign_in(self, program: str, children: Children) -> bool:
+        if any(self._environment.get(key, "").strip() for key in KEYS):
+            return True
+        async with self._asking:
+            if self._clock() >= self._valid_until:
+                self._signed_in = await ask_whether_signed_in(program, children)
+                self._valid_until = self._clock() + REMEMBER_SECONDS
+            return self._signed_in
+
+
+def _name(model: str | None) -> str | None:
+    """One default model serves every runtime, so it may be written the way `api` wants it."""
+    prefix, _, name = (model or "").strip().partition(":")
+    if prefix.lower() == "anthropic":
+        return name.strip() or None
+    if prefix.lower() in PROVIDERS.keys() | FORCED_WIRES.keys():
+        raise RuntimeFailure(f"Claude Code runs only Claude models. For {model}, use `api`.")
+    return (model or "").strip() or None

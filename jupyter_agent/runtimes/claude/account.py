@@ -1,0 +1,72 @@
+"""Where the program is, whether it can sign in, and whom it would talk to. It imports no SDK."""
+
+import asyncio
+import importlib.util
+import os
+import shlex
+import sys
+from asyncio.subprocess import DEVNULL
+from collections.abc import Mapping
+from pathlib import Path
+
+from ...processes import Children
+from ..destination import ANTHROPIC_URL, destination
+from ..protocol import RuntimeFailure
+
+KEYS = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN")
+CLOUDS = {
+    "CLAUDE_CODE_USE_BEDROCK": "Amazon Bedrock",
+    "CLAUDE_CODE_USE_VERTEX": "Google Vertex AI",
+    "CLAUDE_CODE_USE_FOUNDRY": "Microsoft Foundry",
+}
+ANSWER_SECONDS = 15
+
+
+def find_program() -> str:
+    """Only the SDK's own copy: an older one on the PATH would expand `@path` in a prompt."""
+    spec = importlib.util.find_spec("claude_agent_sdk")
+    if spec is None or spec.origin is None:
+        raise RuntimeFailure(
+            "The claude extra is not installed. In Jupyter Agent's source folder, run "
+            '`pip install ".[claude]"`.'
+        )
+    name = "claude.exe" if sys.platform == "win32" else "claude"
+    program = Path(spec.origin).parent / "_bundled" / name
+    if not os.access(program, os.X_OK):
+        raise RuntimeFailure("claude-agent-sdk has no Claude Code for this platform. Use `api`.")
+    return str(program)
+
+
+def sign_in_advice(program: str) -> str:
+    return (
+        f"Sign in from a terminal, with `{shlex.quote(program)} auth login`, or set a valid "
+        "ANTHROPIC_API_KEY and restart the server."
+    )
+
+
+def provider(environment: Mapping[str, str]) -> str:
+    for variable, cloud in CLOUDS.items():
+        if environment.get(variable, "").strip().lower() in ("1", "true", "yes", "on"):
+            return cloud
+    url = environment.get("ANTHROPIC_BASE_URL", "").strip() or ANTHROPIC_URL
+    return destination("Anthropic", ANTHROPIC_URL, url, "ANTHROPIC_BASE_URL")
+
+
+async def ask_whether_signed_in(program: str, children: Children) -> bool:
+    """The program's exit code answers, so we see nothing of its credentials."""
+    process = await children.start(
+        *(program, "--setting-sources=", "auth", "status"),
+        provider_keys=True,
+        variables={"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1"},
+        cwd=Path(program).parent,
+        stdin=DEVNULL,
+        stdout=DEVNULL,
+        stderr=DEVNULL,
+    )
+    try:
+        return await asyncio.wait_for(process.wait(), ANSWER_SECONDS) == 0
+    except TimeoutError:
+        raise RuntimeFailure("Claude Code did not say whether it is signed in.") from None
+    finally:
+        children.end(process)
+        await process.wait()

@@ -1,0 +1,76 @@
+"""Our tools, as an MCP server inside our own process."""
+
+import asyncio
+import base64
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from mcp import types
+from mcp.server import Server
+
+from ...tools.protocol import Result, ToolSpec
+from ..protocol import Host
+from .program import SERVER
+
+# Past this the program would save a result to a file, and show the model only a preview.
+META = {"anthropic/maxResultSizeChars": 500_000}
+
+
+class Bridge:
+    """Built on `mcp` directly, since the SDK's wrapper would answer bad arguments by itself."""
+
+    def __init__(self, tools: Sequence[ToolSpec], fail: Callable[[Any], None]) -> None:
+        self._tools = [
+            types.Tool(name=t.name, description=t.description, input_schema=t.schema, _meta=META)
+            for t in tools
+        ]
+        self._fail = fail
+        self._calls: set[asyncio.Task[Result]] = set()
+        self._one_at_a_time = asyncio.Lock()
+        self.host: Host | None = None
+        self.server: Server[Any] = Server(SERVER, on_list_tools=self._list, on_call_tool=self._call)
+
+    def withdraw(self) -> set[asyncio.Task[Result]]:
+        """End the turn's calls, and start no more. They are returned to be waited for."""
+        self.host = None
+        for call in self._calls:
+            if not call.cancelling():
+                call.cancel()
+        return set(self._calls)
+
+    async def _list(self, context: Any, parameters: Any) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=self._tools)
+
+    async def _call(self, context: Any, call: types.CallToolRequestParams) -> types.CallToolResult:
+        if self.host:
+            task = asyncio.create_task(self._perform(self.host, call.name, call.arguments or {}))
+            self._calls.add(task)
+            task.add_done_callback(self._calls.discard)
+            try:
+                await asyncio.wait([task])
+            finally:
+                if not task.cancelling():
+                    task.cancel()
+            if not task.cancelled() and task.exception() is None:
+                return _content(task.result())
+            if self.host:
+                self._fail(asyncio.CancelledError() if task.cancelled() else task.exception())
+        # The turn is over. An answer would send the program back to the model, so we wait for
+        # the interrupt to cancel this.
+        return await asyncio.Future[types.CallToolResult]()
+
+    async def _perform(self, host: Host, name: str, arguments: dict[str, Any]) -> Result:
+        async with self._one_at_a_time:
+            return await host.call(name, arguments)
+
+
+def _content(result: Result) -> types.CallToolResult:
+    text = result.text.encode(errors="replace").decode()
+    blocks: list[types.ContentBlock] = [
+        types.TextContent(text=text if text.strip() else "(no output)")
+    ]
+    blocks += [
+        types.ImageContent(data=base64.b64encode(image.data).decode(), mime_type=image.media_type)
+        for image in result.images
+    ]
+    return types.CallToolResult(content=blocks, is_error=result.is_error)

@@ -1,0 +1,137 @@
+"""Turns the program's messages into what the host hears, and its errors into plain words."""
+
+import contextlib
+from typing import Any
+
+import genai_prices
+from claude_agent_sdk import (
+    AssistantMessage,
+    Message,
+    ResultMessage,
+    StreamEvent,
+    SystemMessage,
+    TextBlock,
+)
+
+from ...secrets import Secrets
+from ..faults import COMPACTING, Fault, retry_notice
+from ..protocol import Host, RuntimeFailure, Usage
+
+BY_NAME = {
+    "authentication_failed": Fault.KEY,
+    "billing_error": Fault.CREDIT,
+    "model_not_found": Fault.MODEL,
+    "rate_limit": Fault.LIMIT,
+    "prompt_too_long": Fault.TOO_LONG,
+    "blocking_limit": Fault.TOO_LONG,
+    "refusal": Fault.DECLINED,
+}
+BY_STATUS = {
+    401: Fault.KEY,
+    402: Fault.CREDIT,
+    403: Fault.KEY,
+    404: Fault.MODEL,
+    413: Fault.TOO_LONG,
+    429: Fault.LIMIT,
+    503: Fault.BUSY,
+    529: Fault.BUSY,
+}
+
+# The price list loads at first use, and this module is imported off the event loop.
+genai_prices.calc_price(genai_prices.Usage(), "claude-sonnet-4-5", provider_id="anthropic")
+
+
+class Reporter:
+    def __init__(self, provider: str, sign_in: str, secrets: Secrets) -> None:
+        self._provider, self._sign_in, self._secrets = provider, sign_in, secrets
+        self._model = "that was asked for"
+        self._windows: dict[str, int] = {}
+        self._heard: str | None = None  # the id of the latest reply
+        self._tokens: dict[str, Any] = {}
+        self._whole = False  # the latest reply came in one piece, not as a stream
+        self._error: str | None = None
+        self._compacting = False
+        self.asked_to_compact = False
+
+    def hear(self, message: Message, host: Host) -> None:
+        if isinstance(message, StreamEvent):
+            self._event(message.event, host)
+        elif isinstance(message, SystemMessage):
+            self._system(message.data, host)
+        elif isinstance(message, AssistantMessage):
+            self._reply(message, host)
+        elif isinstance(message, ResultMessage):
+            for model, used in (message.model_usage or {}).items():
+                self._windows[model] = used["contextWindow"]
+
+    def failure(self, result: ResultMessage) -> RuntimeFailure:
+        """A failed request still has the subtype "success", so only `is_error` tells."""
+        names = (result.terminal_reason, result.stop_reason, self._error)
+        fault = next((BY_NAME[name] for name in names if name in BY_NAME), None)
+        if not fault and (result.api_error_status or result.terminal_reason == "api_error"):
+            fault = _by_status(result.api_error_status)
+        detail = self._secrets.mask(result.result or "; ".join(result.errors or [result.subtype]))
+        if fault is None:
+            return RuntimeFailure(f"Claude Code could not finish the turn: {detail}")
+        return fault.failure(self._provider, self._model, self._sign_in, detail)
+
+    def _event(self, event: dict[str, Any], host: Host) -> None:
+        match event:
+            case {"type": "message_start", "message": message}:
+                self._heard, self._whole = message["id"], False
+                self._model, self._tokens = message["model"], message["usage"]
+            case {"type": "content_block_delta", "delta": {"type": "text_delta", "text": text}}:
+                host.text(text)
+            case {"type": "message_delta", "usage": usage}:
+                counted = {name: count for name, count in usage.items() if count}
+                host.usage(self._usage(self._tokens | counted))
+
+    def _reply(self, message: AssistantMessage, host: Host) -> None:
+        self._error = message.error
+        if message.error or message.model == "<synthetic>":
+            return
+        # When a stream fails, the program asks again without one.
+        if message.message_id != self._heard:
+            self._heard, self._whole, self._model = message.message_id, True, message.model
+            host.usage(self._usage(message.usage or {}))
+        for block in message.content if self._whole else ():
+            if isinstance(block, TextBlock):
+                host.text(block.text)
+
+    def _system(self, data: dict[str, Any], host: Host) -> None:
+        match data:
+            case {"subtype": "init"}:
+                self._model, self._error = data["model"], None
+            case {"subtype": "api_retry"}:
+                headline = _by_status(data["error_status"]).headline(self._provider, self._model)
+                seconds = data["retry_delay_ms"] / 1000
+                host.notice(retry_notice(headline, seconds, data["attempt"], data["max_retries"]))
+            case {"subtype": "status"}:
+                was, self._compacting = self._compacting, data["status"] == "compacting"
+                if self._compacting and not was and not self.asked_to_compact:
+                    host.notice(COMPACTING)
+            case {"subtype": "model_fallback" | "informational", "content": str(content)}:
+                host.notice(self._secrets.mask(content))
+
+    def _usage(self, tokens: dict[str, Any]) -> Usage:
+        fresh, output, read, written = (
+            tokens.get(f"{name}_tokens") or 0
+            for name in ("input", "output", "cache_read_input", "cache_creation_input")
+        )
+        priced = genai_prices.Usage(
+            input_tokens=fresh + read + written,
+            output_tokens=output,
+            cache_read_tokens=read,
+            cache_write_tokens=written,
+        )
+        cost, window = None, self._windows.get(self._model)
+        with contextlib.suppress(LookupError):  # a model with no listed price
+            price = genai_prices.calc_price(priced, self._model, provider_id="anthropic")
+            cost, window = float(price.total_price), window or price.model.context_window
+        return Usage(fresh, output, read, written, cost, window)
+
+
+def _by_status(status: int | None) -> Fault:
+    if status is None:
+        return Fault.UNREACHABLE
+    return BY_STATUS.get(status, Fault.SERVER if status >= 500 else Fault.REJECTED)
