@@ -15,6 +15,7 @@ const LABELS = {
   elsewhere: 'Not shown here',
   sending: 'Sending',
   unsent: 'Not sent',
+  unready: 'No model is connected',
   saved: 'Saved answer',
   clear: 'Nothing is waiting for you'
 } satisfies Record<Status, string> & Record<string, string>;
@@ -48,15 +49,21 @@ export function Frame({
     if (!steady) {
       return;
     }
+    let width = node.offsetWidth;
+    let frame = 0;
     const observer = new ResizeObserver(([{ contentRect }]) => {
-      // A hidden card has no height.
-      if (contentRect.height) {
+      if (node.offsetWidth === width) {
         node.style.minHeight = `${contentRect.height}px`;
+      } else {
+        // Text wraps anew at another width. A change of size in here would be an observer's loop.
+        width = node.offsetWidth;
+        frame = requestAnimationFrame(() => (node.style.minHeight = ''));
       }
     });
     observer.observe(node);
     return () => {
       observer.disconnect();
+      cancelAnimationFrame(frame);
       node.style.minHeight = '';
     };
   }, [steady]);

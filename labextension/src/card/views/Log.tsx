@@ -15,18 +15,28 @@ interface ILogProps {
 export function Log({ live, children }: ILogProps): JSX.Element {
   const box = useRef<HTMLDivElement>(null);
   const following = useRef(true);
-  const placed = useRef(0);
 
   useLayoutEffect(() => {
     const node = box.current!;
     const content = node.firstElementChild!;
+    const range = (): number => node.scrollHeight - node.clientHeight;
+    let known = { top: node.scrollTop, range: range() };
     following.current ||= live;
     const follow = (): void => {
       if (following.current) {
         // A finished answer is read from its start.
         const answer = content.querySelector<HTMLElement>(':scope > .jp-Agent-markdown:last-child');
         node.scrollTop = !live && answer ? answer.offsetTop - SLACK / 3 : node.scrollHeight;
-        placed.current = node.scrollTop;
+      }
+      known = { top: node.scrollTop, range: range() };
+    };
+    node.onscroll = () => {
+      if (range() !== known.range) {
+        // Not the reader: it was resized, or hidden for an instant as the theme changed.
+        requestAnimationFrame(follow);
+      } else if (node.scrollTop !== known.top) {
+        known.top = node.scrollTop;
+        following.current = known.range - known.top < SLACK;
       }
     };
     const observer = new ResizeObserver(follow);
@@ -35,12 +45,6 @@ export function Log({ live, children }: ILogProps): JSX.Element {
     return () => observer.disconnect();
   }, [live]);
 
-  const onScroll = (): void => {
-    const { scrollTop, scrollHeight, clientHeight } = box.current!;
-    if (scrollTop !== placed.current) {
-      following.current = scrollHeight - scrollTop - clientHeight < SLACK;
-    }
-  };
   return (
     <div
       ref={box}
@@ -49,7 +53,6 @@ export function Log({ live, children }: ILogProps): JSX.Element {
       aria-label="The agent's work"
       // Streamed words would be read out one by one. The status is announced instead.
       aria-live="off"
-      onScroll={onScroll}
       onClick={({ target }) => {
         following.current &&= !(target as Element).closest('[aria-expanded="false"]');
       }}

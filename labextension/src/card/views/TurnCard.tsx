@@ -17,8 +17,8 @@ import { Prose, Turn } from './Turn';
 
 /** How long a prompt may take to reach the server before the card says that it has not. */
 const SENDING_MS = 4000;
-/** A socket that is back within this time was not worth a word. */
-const RECONNECTING_MS = 1000;
+/** A lost socket or a queue that lasts no longer than this is not worth a word. */
+const MOMENT_MS = 1000;
 
 function cardStatus(
   snapshot: ISnapshot<IThread>,
@@ -29,6 +29,9 @@ function cardStatus(
   const { value, failure } = snapshot;
   if (value?.problem && value.turns.every(turn => turn.outcome && !turn.pending.length)) {
     return 'unsent';
+  }
+  if (value?.turns.at(-1)?.outcome?.reason === 'no_runtime') {
+    return 'unready';
   }
   if (value?.turns.length) {
     return statusOf(value.turns, !cutOff && failure === null);
@@ -41,7 +44,7 @@ function cardStatus(
 
 const HINTS: Partial<Record<CardStatus, string>> = {
   queued: 'It starts when the agent has finished its earlier work.',
-  unsent: 'The server has no turn for this prompt.',
+  unsent: 'The agent has not been given this prompt.',
   disconnected: 'The connection to the server is lost. The card catches up when it is back.'
 };
 
@@ -58,8 +61,9 @@ export function TurnCard({ thread, saved, showing }: ITurnCardProps): JSX.Elemen
   const [draft, setDraft] = useState('');
   const action = useAction();
   const sending = !useElapsed(SENDING_MS, showing);
-  const cutOff = useElapsed(RECONNECTING_MS, snapshot.connected) && !snapshot.connected;
+  const cutOff = useElapsed(MOMENT_MS, snapshot.connected) && !snapshot.connected;
   const status = cardStatus(snapshot, saved, sending, cutOff);
+  const hint = useElapsed(MOMENT_MS, status) || status !== 'queued' ? HINTS[status] : null;
 
   const turns = snapshot.value?.turns ?? [];
   const live = turns.some(turn => !turn.outcome);
@@ -114,7 +118,7 @@ export function TurnCard({ thread, saved, showing }: ITurnCardProps): JSX.Elemen
         {status === 'saved' && <Markdown text={saved.answer ?? ''} />}
       </Log>
       <Message tone={problem ? 'error' : 'info'}>
-        {problem ? <Prose text={problem} /> : HINTS[status]}
+        {problem ? <Prose text={problem} /> : hint}
       </Message>
       <Requests
         requests={turns.flatMap(turn => turn.pending)}
