@@ -29,6 +29,11 @@ export class AgentError extends Error {
     super(message);
   }
 
+  /** No answer came from the Jupyter server, so the request may or may not have been carried out. */
+  get lost(): boolean {
+    return !this.ours && [0, 502, 503, 504].includes(this.status);
+  }
+
   /** The server runs, but without agents: our extension is off, or another server has the root. */
   get unavailable(): boolean {
     return this.status === 423 || (this.status === 404 && !this.ours);

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from .agent import Agent
 from .lab import TIMEOUT_MS, Lab
 
 BUILD = Path(__file__).parents[2] / "labextension" / "build"
@@ -71,6 +72,12 @@ def open_lab(browser):
         lab.page.context.close()
         print(*lab.errors, sep="\n")
     assert not [error for lab in labs for error in lab.errors if "/jupyter-agent/" in error]
+
+
+@pytest.fixture
+def agent(model):
+    """`agent(server)` is a new session on `work.ipynb`."""
+    return lambda server: Agent(server, model)
 
 
 @pytest.fixture

@@ -53,6 +53,19 @@ class Lab:
         script = f"arg => {{ const panel = {PANEL}; return panel && ({expression}); }}"
         self.page.wait_for_function(script, arg=arg, polling=25)
 
+    def settled(self, expression):
+        """The value of an expression, once it has held for 20 frames."""
+        return self.evaluate(
+            f"""new Promise(resolve => {{
+                const look = (last, frames) => {{
+                    const now = {expression};
+                    if (frames === 20) return resolve(now);
+                    requestAnimationFrame(() => look(now, now === last ? frames + 1 : 0));
+                }};
+                look();
+            }})"""
+        )
+
     def until(self, condition):
         """As `until`, while the page's events and routes are still served."""
         return until(lambda: self.page.evaluate("0") or condition())

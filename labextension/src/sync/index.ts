@@ -1,0 +1,80 @@
+/** Loads and saves notebooks through the server extension, so that they merge with its changes. */
+
+import type { JupyterFrontEndPlugin } from '@jupyterlab/application';
+import { PageConfig } from '@jupyterlab/coreutils';
+import {
+  INotebookWidgetFactory,
+  NotebookActions,
+  type NotebookWidgetFactory
+} from '@jupyterlab/notebook';
+import { type Contents, type IContentProvider, IDefaultDrive } from '@jupyterlab/services';
+
+import { IAgentConnection } from '../connection';
+import { OpenDocument } from './document';
+
+const PROVIDER = 'jupyter-agent';
+
+/** Only a notebook's context names this provider, and it hands all else to the drive's own. */
+function contentProvider(drive: Contents.IDrive, documents: Set<OpenDocument>): IContentProvider {
+  const find = (path: string): OpenDocument | undefined =>
+    [...documents].find(document => document.context.path === path);
+  return {
+    async get(path, options) {
+      const document = find(path);
+      if (!options?.content && document?.synced) {
+        return document.file;
+      }
+      const loaded = options?.content && (await document?.load());
+      return loaded || drive.get(path, withoutProvider(options));
+    },
+    save(path, options) {
+      const document = find(path);
+      return document?.synced ? document.save() : drive.save(path, withoutProvider(options));
+    }
+  };
+}
+
+function withoutProvider<T extends object>(options?: T): T {
+  const stock: T & Contents.IContentProvisionOptions = { ...options! };
+  delete stock.contentProviderId;
+  return stock;
+}
+
+function collaborating(): boolean {
+  // Only jupyter-collaboration's server extension sets the first, to true or to false.
+  return (
+    !!PageConfig.getOption('serverSideExecution') && PageConfig.getOption('disableRTC') !== 'true'
+  );
+}
+
+export const syncPlugin: JupyterFrontEndPlugin<void> = {
+  id: 'jupyter-agent:sync',
+  description: 'Merges what agents change with what the user has not saved.',
+  autoStart: true,
+  requires: [IAgentConnection, IDefaultDrive, INotebookWidgetFactory],
+  activate: (
+    _,
+    connection: IAgentConnection,
+    drive: Contents.IDrive,
+    factory: NotebookWidgetFactory
+  ) => {
+    if (collaborating() || factory.contentProviderId || !drive.contentProviderRegistry) {
+      return;
+    }
+    const documents = new Set<OpenDocument>();
+    drive.contentProviderRegistry.register(PROVIDER, contentProvider(drive, documents));
+    factory.contentProviderId = PROVIDER;
+    factory.widgetCreated.connect((_, { context, content }) => {
+      const document =
+        [...documents].find(open => open.context === context) ??
+        new OpenDocument(context, connection);
+      documents.add(document);
+      document.tab.views.add(content);
+      content.disposed.connect(() => document.tab.views.delete(content));
+      context.disposed.connect(() => documents.delete(document));
+    });
+    NotebookActions.executionScheduled.connect((_, { notebook, cell }) => {
+      [...documents].find(open => open.tab.views.has(notebook))?.tab.release(cell.model.id);
+    });
+  }
+};
