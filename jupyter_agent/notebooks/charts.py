@@ -21,12 +21,13 @@ _VEGA_GROUPS = ("layer", "hconcat", "vconcat", "concat", "marks")
 
 def summary(data: Json) -> str | None:
     """A few lines on the chart in this MIME bundle, if there is one."""
-    for kind, value in data.items():
-        if kind == "application/vnd.plotly.v1+json":
-            return _plotly(dict_of(value))
-        if _VEGA_TYPE.fullmatch(kind):
-            return _vega(dict_of(value))
     try:
+        for kind, value in data.items():
+            if kind == "application/vnd.plotly.v1+json":
+                return _plotly(dict_of(value))
+            if _VEGA_TYPE.fullmatch(kind):
+                # Altair's type ends in ".json", which a valid notebook can hold only as text.
+                return _vega(dict_of(value) or dict_of(json.loads(text_of(value))))
         return _in_page(text_of(data.get("text/html")))
     except (ValueError, RecursionError):
         return None  # A hand-written script, whose arguments are not JSON.

@@ -11,7 +11,7 @@ _LAYOUT = turbohtml.PlainText(links="inline", images=True, default_image_alt="[i
 
 
 def html_text(html: str) -> str:
-    """The text that a page shows, with each table as rows of `a | b`."""
+    """The text that a page shows, with each table as rows of `| a | b |`."""
     page = turbohtml.parse(html[:MOST_CHARACTERS])
     page.remove("script, style, template, [hidden]")
     for link in page.select('a[href^="data:"]'):
@@ -56,7 +56,7 @@ def _rows(table: turbohtml.Element) -> list[str]:
                 columns = range(len(cells), len(cells) + width)
                 spanned_until |= dict.fromkeys(columns, number + height)
             cells += [_words(cell).replace("|", "\\|")] + [""] * (width - 1)
-        rows.append(" | ".join(cells).strip())
+        rows.append("|" + "".join(f" {cell} |" if cell else " |" for cell in cells))
     return rows
 
 

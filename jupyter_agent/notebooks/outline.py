@@ -9,7 +9,7 @@ from ..tools.clipping import count, encode, fair_share, shorten, size
 from ..tools.protocol import Image, Result
 from .bundles import CARD, WIDGET
 from .fields import Json, dict_of, dicts_of, text_of
-from .render import error_line, output_text, render
+from .render import error_line, merged, output_text, render
 
 MOST_IMAGES = 4
 
@@ -165,7 +165,8 @@ def _page(cells: Sequence[Json], room: int) -> list[tuple[str, str]]:
 def _preview(source: str, room: int) -> str:
     if size(source) <= room:
         return source
-    note = f" [{count(len(source.splitlines()), 'line')} in all]"
+    lines = source.count("\n") + 1
+    note = f" [{lines:,} lines in all]" if lines > 1 else ""
     return shorten(source, room - size(note)) + note
 
 
@@ -235,7 +236,7 @@ def _not_shown(cells: Sequence[Json], room: int) -> str:
 
 def _hits(cell: Json, pattern: re.Pattern[str]) -> Iterator[str]:
     yield from _matching_lines(_source(cell), pattern, f"{_id(cell)} line")
-    for output in dicts_of(cell.get("outputs")):
+    for output in merged(cell.get("outputs")):
         yield from _matching_lines(output_text(output), pattern, f"{_id(cell)} output line")
 
 
@@ -247,4 +248,5 @@ def _matching_lines(text: str, pattern: re.Pattern[str], label: str) -> Iterator
         position = line.end()
         start = max(line.start(), match.start() - 60)
         excerpt = text[start : max(position, match.end())].strip().replace("\n", " ")
-        yield f"{label} {number}: {'…' if start > line.start() else ''}{shorten(excerpt, 200)}"
+        excerpt = shorten(excerpt, size(excerpt[:200]))
+        yield f"{label} {number}: {'…' if start > line.start() else ''}{excerpt}"

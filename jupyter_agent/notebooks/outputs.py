@@ -56,6 +56,7 @@ class _Display:
 class _Stream:
     def __init__(self, name: str) -> None:
         self.name = name
+        self.written = 0
         self._transcript = Transcript(STREAM_END_BYTES)
         self._output: Json | None = None
 
@@ -65,6 +66,7 @@ class _Stream:
 
     def write(self, text: str) -> None:
         self._transcript.write(text)
+        self.written += len(text)
         self._output = None
 
     def output(self) -> Json:
@@ -106,7 +108,7 @@ class _Area:
         self.bundles.clear()
         self._head: list[_Entry] = []
         self._tail: deque[_Entry] = deque()
-        self._lost = 0
+        self._lost = self._lost_bytes = 0
         self._gap: Json | None = None
         self._last_error: _Error | None = None
         self._rescued: _Error | None = None
@@ -145,7 +147,8 @@ class _Area:
     def snapshot(self) -> list[Json]:
         middle = [self._rescued.output()] if self._rescued else []
         if self._lost:
-            note = f"[{count(self._lost, 'output')} not kept: {_RULE} in {MOST_OUTPUTS:,} outputs]"
+            lost = f"{count(self._lost, 'output')} of about {self._lost_bytes:,} bytes"
+            note = f"[{lost} not kept: {_RULE} and {MOST_OUTPUTS:,} outputs]"
             self._gap = self._gap or {
                 "output_type": "display_data",
                 "data": {"text/plain": note},
@@ -198,16 +201,18 @@ class _Area:
 
     def _lose(self, entry: _Entry) -> None:
         self.size -= entry.size
-        self._gap = None
-        self._lost += 1
+        lost: _Entry | None = entry
         if entry is self._last_error:
             # Plots are flushed after the traceback, and must not push it out.
-            self._lost -= self._rescued is None
-            self._rescued = self._last_error
+            lost, self._rescued = self._rescued, self._last_error
         elif isinstance(entry, _Display):
             entry.bundle.uses -= 1
             if entry.bundle.display_id and not entry.bundle.uses:
                 del self.bundles[entry.bundle.display_id]
+        if lost:
+            self._gap = None
+            self._lost += 1
+            self._lost_bytes += lost.written if isinstance(lost, _Stream) else lost.size
 
 
 class Outputs:

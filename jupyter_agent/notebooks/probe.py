@@ -30,6 +30,7 @@ NUMBERS = ("builtins.bool", "builtins.float", "builtins.complex", "builtins.None
 NUMPY_NUMBERS = ("numpy.number", "numpy.bool", "numpy.bool_", "numpy.datetime64")
 TIMES = ("datetime.date", "datetime.time", "datetime.timedelta", "pandas.NAType")
 PRINTABLE = (*TIMES, "pandas.Period", "pandas.Interval", "decimal.Decimal", "pathlib.PurePath")
+LIBRARIES = {name.partition(".")[0] for name in PRINTABLE}
 LAZY = ("dask", "dask_expr", "pyspark", "ibis", "polars.LazyFrame", "builtins.generator")
 
 
@@ -45,7 +46,7 @@ class Report:
             self.text = f"There is no variable named {name}."
         else:
             value = shell.user_ns[name]
-            self.text = "\n".join([f"{name}: {summary(value)}", *detail(value)])
+            self.text = "\n".join([f"{name}: {summary(value)}", *(attempt(detail, value) or [])])
 
     def __repr__(self) -> str:
         return json.dumps({"text": self.text[:100_000], "failed": self.failed})
@@ -87,15 +88,15 @@ def attempt(function: Any, *arguments: Any) -> Any:
 
 
 def listing(namespace: dict[str, Any], hidden: dict[str, Any]) -> str:
-    modules, variables = [], []
+    imported, variables = [], []
     for name, value in list(namespace.items()):
         if type(name) is not str or name[:1] == "_" or (name in hidden and hidden[name] is value):
             continue
-        if issubclass(type(value), types.ModuleType):
-            modules.append(name)
+        if is_imported(value):
+            imported.append(name)
         else:
             variables.append((name, value))
-    # Data comes first, since `from x import *` brings hundreds of functions.
+    # Tables and arrays come first, in case there is no room for all.
     variables.sort(key=lambda item: (callable(item[1]), not base(item[1], SHAPED)))
     lines, room = [], LISTING_BYTES
     for name, value in variables:
@@ -105,9 +106,18 @@ def listing(namespace: dict[str, Any], hidden: dict[str, Any]) -> str:
             break
         lines.append(line)
     lines += more(len(variables), len(lines), "variables")
-    if modules:
-        lines.append(f"modules: {', '.join(modules)}"[:500])
+    if imported:
+        names = [name[:30] for name in imported[:30]] + more(len(imported), 30, "names")
+        lines.append(f"imported: {', '.join(names)}")
     return "\n".join(lines) or "No variables are defined."
+
+
+def is_imported(value: Any) -> bool:
+    if issubclass(type(value), type):
+        return not label(value).startswith("__main__.")
+    if type(value) is types.FunctionType:
+        return value.__module__ != "__main__"
+    return issubclass(type(value), (types.ModuleType, types.BuiltinFunctionType))
 
 
 def more(total: int, shown: int, noun: str) -> list[str]:
@@ -124,7 +134,7 @@ def extent(value: Any) -> str:
         return f" = {digits}"
     if kind := base(value, CONTAINERS + TEXTS):
         return f", length {kind.__len__(value):,}"
-    if label(type(value)) in LAZY or label(type(value)).partition(".")[0] in LAZY:
+    if is_lazy(value):
         return " (lazy, not computed)"
     kind = base(value, SHAPED)
     if kind is None:
@@ -133,9 +143,13 @@ def extent(value: Any) -> str:
         return f" {tuple(inspect.getattr_static(kind, 'shape').__get__(value))}"
     words = f" {tuple(value.shape)}"
     if label(kind) in FRAMES:
-        names = [brief(column, 0)[:40] for column in value.columns[:12]]
+        names = [brief(column, 1)[:40] for column in value.columns[:12]]
         return f"{words}, columns {', '.join(names + more(value.shape[1], 12, 'columns'))}"
     return words if label(kind) == "pyarrow.Table" else f"{words} {str(value.dtype)[:60]}"
+
+
+def is_lazy(value: Any) -> bool:
+    return label(type(value)) in LAZY or label(type(value)).partition(".")[0] in LAZY
 
 
 def number(value: Any) -> str:
@@ -158,12 +172,9 @@ def brief(value: Any, depth: int = 2, width: int = 80) -> str:
         return str(value)[:width]
     kind = base(value, CONTAINERS)
     if kind is None or not depth:
-        return f"<{summary(value) if not base(value, FRAMES) or depth else type_name(value)}>"
+        return f"<{summary(value)}>"
     inner = ", ".join(items(value, kind, 5, depth - 1))
     return {list: "[%s]", tuple: "(%s)", dict: "{%s}"}.get(kind, kind.__name__ + "(%s)") % inner
-
-
-LIBRARIES = {name.partition(".")[0] for name in PRINTABLE}
 
 
 def items(value: Any, kind: Any, most: int, depth: int) -> list[str]:
@@ -190,7 +201,7 @@ def detail(value: Any) -> list[str]:
     if issubclass(type(value), type):
         parents = ", ".join(own(parent, "__name__") for parent in own(value, "__bases__"))
         return [f"bases: {parents}", *members(own(value, "__dict__"))]
-    if number(value):
+    if number(value) or is_lazy(value):
         return []
     text = brief(value, width=2000)
     return attributes(value) if text.startswith("<") else [text]
@@ -254,10 +265,11 @@ def attributes(value: Any) -> list[str]:
     state: dict[str, Any] = {}
     for kind in reversed(own(type(value), "__mro__")):
         for name, slot in own(kind, "__dict__").items():
-            if type(slot) is types.MemberDescriptorType:
-                state[name] = attempt(slot.__get__, value)
-            elif name == "__dict__" and type(slot) is types.GetSetDescriptorType:
+            is_field = type(slot) is types.MemberDescriptorType
+            if name == "__dict__" and (is_field or type(slot) is types.GetSetDescriptorType):
                 state.update(attempt(slot.__get__, value) or {})
+            elif is_field:
+                state[name] = attempt(slot.__get__, value)
     names = public(state)
     # As in the listing, a string is not given away: a client object holds its key.
     lines = [f".{name}: {summary(state[name])}" for name in names[: 2 * ITEMS]]

@@ -2,7 +2,8 @@
 
 import base64
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import groupby
 
 from ..errors import AgentError
 from ..tools.clipping import clip, count, fair_share, shorten, size
@@ -24,12 +25,9 @@ def render(outputs: Sequence[Json], limit: int = 8000, images: int = 4) -> Resul
     notes: list[str] = []
     error: tuple[int, Json] | None = None
     previous = None
-    for output in dicts_of(outputs):
+    for output in merged(list(outputs)):
         text = output_text(output)
-        stream = output.get("name") if output.get("output_type") == "stream" else None
-        if stream and stream == previous:
-            parts[-1] += text
-            continue
+        stream = _stream_name(output)
         if output.get("output_type") == "error":
             error = len(parts), output
         elif GAP in dict_of(output.get("metadata")):
@@ -49,6 +47,22 @@ def render(outputs: Sequence[Json], limit: int = 8000, images: int = 4) -> Resul
     footer = shorten("".join(f"\n{note}" for note in notes), limit // 4)
     text = _fit([part.rstrip("\n") for part in parts], error, limit - size(footer)) + footer
     return Result(text.lstrip("\n"), tuple(gallery.images), is_error=error is not None)
+
+
+def merged(outputs: object) -> Iterator[Json]:
+    """Each run of one stream as one output. Other programs save them piece by piece."""
+    for name, run in groupby(dicts_of(outputs), _stream_name):
+        if name:
+            text = "".join(text_of(output.get("text")) for output in run)
+            yield {"output_type": "stream", "name": name, "text": text}
+        else:
+            yield from run
+
+
+def _stream_name(output: Json) -> str | None:
+    if output.get("output_type") != "stream":
+        return None
+    return "stderr" if output.get("name") == "stderr" else "stdout"
 
 
 def output_text(output: Json) -> str:

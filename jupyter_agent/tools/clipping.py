@@ -34,7 +34,7 @@ def clip(text: str, limit: int) -> str:
     # Text is often cut twice, for the file and then for the model. The counts stay true.
     for earlier in _MARKER.finditer(data, half, end):
         cut += int(b"0" + earlier[1].replace(b",", b"")) - len(earlier[0]) - 2
-        lines += int(b"0" + earlier[2].replace(b",", b"")) - 2
+        lines += int(b"0" + earlier[2].replace(b",", b"")) - 1
     return shorten(splice(data[:half], data[end:], cut, lines), limit)
 
 
@@ -46,7 +46,7 @@ def splice(head: bytes, tail: bytes, cut: int, lines: int) -> str:
     first = (head if head_end < 0 else head[:head_end]).decode(errors="ignore")
     last = tail[tail_start + 1 :].decode(errors="ignore")
     cut += len(head) + len(tail) - size(first) - size(last)
-    lines += (head_end >= 0) + (tail_start >= 0)
+    lines += (head_end >= 0) + (tail_start >= 0) - 1  # the whole lines between those breaks
     return f"{first}\n[… {cut:,} bytes cut, {max(lines, 0):,} lines …]\n{last}"
 
 

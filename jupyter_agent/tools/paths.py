@@ -52,11 +52,14 @@ class Paths:
     def locate(self, path: str, notebook: str | None) -> Place:
         if not path or len(path) > LONGEST_PATH:
             raise AgentError(f"A path must have 1 to {LONGEST_PATH:,} characters.")
-        given = self.folder(notebook) / os.path.expanduser(path)
         try:
+            given = self.folder(notebook) / os.path.expanduser(path)
             file = Path(os.path.realpath(given))
         except ValueError:
             raise AgentError("The path has a character that no file name can hold.") from None
+        # At a loop, `realpath` gives up and leaves the links after it unresolved.
+        if os.path.realpath(file) != str(file):
+            raise AgentError("The path goes through a loop of links.")
         below = self._below_root(file)
         shown = str(file) if below is None else below.as_posix()
         if reason := self.guard(file):

@@ -116,6 +116,8 @@ class Search:
                 target = Path(os.path.realpath(entry) if entry.is_symlink() else entry.path)
                 if entry.name.startswith(".") or not self._allowed(target, place):
                     self._skip("hidden or guarded", file)
+                elif not os.path.exists(entry):  # such as a loop, which `realpath` cannot resolve
+                    self._skip("binary or unreadable", file)
                 elif entry.name in _INSTALLED:
                     self._skip("installed or generated", file)
                 elif os.path.isdir(target):
@@ -159,5 +161,5 @@ class Search:
             line = text.rfind("\n", 0, match.start()) + 1
             position = text.find("\n", match.start()) + 1 or len(text)
             start = max(line, match.start() - 80)
-            excerpt = shorten(text[start : min(position, start + 300)].rstrip(), 240)
+            excerpt = shorten(text[start:position].rstrip(), size(text[start : start + 240]))
             yield match.start(), ("…" if start > line else "") + excerpt
