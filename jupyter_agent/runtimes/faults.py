@@ -2,6 +2,7 @@
 
 from enum import Enum
 
+from .blocks import encodable
 from .protocol import Limited, RuntimeFailure
 
 LONGEST_DETAIL = 400
@@ -24,13 +25,16 @@ class Fault(Enum):
     DECLINED = "declined to answer", "Reword the request, or start again with /new."
     REJECTED = "rejected the request", "If it happens again, start over with /new."
 
+    def __init__(self, event: str, advice: str) -> None:
+        self._event, self._advice = event, advice
+
     def headline(self, provider: str, model: str) -> str:
-        return f"{provider[:1].upper()}{provider[1:]} {self.value[0].format(model=model)}."
+        return f"{provider[:1].upper()}{provider[1:]} {self._event.format(model=model)}."
 
     def failure(self, provider: str, model: str, sign_in: str, detail: str = "") -> RuntimeFailure:
         """`detail` is the provider's own words, with secrets already masked."""
-        message = f"{self.headline(provider, model)} {self.value[1].format(sign_in=sign_in)}"
-        if detail := " ".join(detail.split()):
+        message = f"{self.headline(provider, model)} {self._advice.format(sign_in=sign_in)}"
+        if detail := " ".join(encodable(detail).split()):
             message += f" ({detail[:LONGEST_DETAIL]}{'…' * (len(detail) > LONGEST_DETAIL)})"
         return Limited(message) if self is Fault.LIMIT else RuntimeFailure(message)
 

@@ -73,7 +73,7 @@ class Anthropic:
         pictures = []
         for message in body["messages"]:
             sized += [(b, self._read(b, request, pictures)) for b in blocks(message["content"])]
-        self._check_pictures(pictures)
+        self._check_pictures(pictures, request.body["model"])
         request.images = [each.data for each in pictures]
         request.tokens = sum(tokens for _, tokens in sized)
         refuse_unless(
@@ -140,9 +140,10 @@ class Anthropic:
         )
         return found
 
-    def _check_pictures(self, pictures):
-        count = len(pictures)
-        refuse_unless(count <= 100, f"too much media: 0 document pages + {count} images > 100")
+    def _check_pictures(self, pictures, model):
+        # Models up to 4.5 have a window of 200,000 tokens, and the lower limit.
+        count, most = len(pictures), 100 if re.search(r"-4-[0-5]", model) else 600
+        refuse_unless(count <= most, f"too much media: 0 document pages + {count} images > {most}")
         side, kind = (2000, " for many-image requests") if count > 20 else (8000, "")
         refuse_unless(
             all(max(each.width, each.height) <= side for each in pictures),

@@ -22,6 +22,7 @@ class Request:
     body: dict
     size: int
     headers: dict[str, str]
+    port: int  # the client's, which tells its connections apart
     received_at: float
     replied_at: float | None = None
     system: str = ""

@@ -117,7 +117,7 @@ class Handler(BaseHTTPRequestHandler):
         if not (protocol := model.protocols.get(path)):
             return self.do_GET()
         headers = {name.lower(): value for name, value in self.headers.items()}
-        request = Request(json.loads(raw), length, headers, received_at)
+        request = Request(json.loads(raw), length, headers, self.client_address[1], received_at)
         try:
             reply = model.answer(protocol, request)
         except Fail as fail:

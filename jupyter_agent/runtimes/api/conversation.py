@@ -150,4 +150,4 @@ class Turn:
 
 def _blames_an_image(refusal: Refusal) -> bool:
     """Servers that run a text-only model agree on no status for this, only on the word."""
-    return "image" in refusal.detail.lower()
+    return refusal.fault is not Fault.LIMIT and "image" in refusal.detail.lower()

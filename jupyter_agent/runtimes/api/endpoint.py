@@ -13,11 +13,14 @@ from pydantic_ai.messages import (
     PartStartEvent,
     TextPart,
     TextPartDelta,
+    ThinkingPart,
+    ToolCallPart,
 )
 from pydantic_ai.models import ModelRequestParameters
 from pydantic_ai.settings import ModelSettings
 
 from ...secrets import Secrets
+from ..blocks import encodable
 from ..faults import Fault, retry_notice
 from ..protocol import Host, RuntimeFailure, Usage
 from .models import build
@@ -108,15 +111,20 @@ class Endpoint:
                 async for event in stream:
                     match event:
                         case PartStartEvent(part=TextPart(content=text)) if text:
-                            say(text)
+                            say(encodable(text))
                         case PartDeltaEvent(delta=TextPartDelta(content_delta=text)) if text:
-                            say(text)
+                            say(encodable(text))
         except (errors.AgentRunError, errors.UserError) as error:
             raise _refusal(error, opened) from None
         response = stream.get()
-        # A proxy may end a stream cleanly in the middle, with half of a call's arguments.
+        # A proxy may end a stream cleanly in the middle.
         if response.finish_reason in (None, "error"):
             raise Refusal(Fault.CUT)
+        for part in response.parts:
+            if isinstance(part, TextPart | ThinkingPart):
+                part.content = encodable(part.content)
+            elif isinstance(part, ToolCallPart) and isinstance(part.args, str):
+                part.args = encodable(part.args)
         return response
 
     def _usage(self, response: ModelResponse) -> Usage:

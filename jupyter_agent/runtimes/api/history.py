@@ -22,6 +22,7 @@ from pydantic_ai.messages import (
 )
 
 from ...tools.protocol import Image, Result
+from ..blocks import text_blocks
 from ..protocol import ResumeFailed, Transcript
 
 # Anthropic takes 32 MB in a request, and only small images when there are more than 20.
@@ -49,7 +50,7 @@ class History:
         self._reset(loaded)
 
     def add_prompt(self, texts: Iterable[str], images: Iterable[Image] = ()) -> None:
-        self._add(ModelRequest([UserPromptPart(content(texts, images) or "(empty)")]))
+        self._add(ModelRequest([UserPromptPart(content(texts, images))]))
 
     def add_response(self, response: ModelResponse) -> None:
         # Providers send blank text and empty replies, but refuse to be sent them.
@@ -59,9 +60,8 @@ class History:
         self._add(replace(response, parts=parts))
 
     def add_result(self, call: ToolCallPart, result: Result) -> None:
-        text = content([result.text]) or ["(no output)"]
-        images = content([], result.images)
-        part: ToolReturnPart = ToolReturnPart(call.tool_name, text[0], call.tool_call_id)
+        text, *images = content([result.text], result.images)
+        part: ToolReturnPart = ToolReturnPart(call.tool_name, text, call.tool_call_id)
         after = []
         if result.is_error:
             part.outcome = "failed"
@@ -69,7 +69,7 @@ class History:
             if images:
                 after = [UserPromptPart([f"Shown by call {call.tool_call_id}:", *images])]
         elif images:
-            part.content = text + images
+            part.content = [text, *images]
         self._add(ModelRequest([part, *after]))
 
     def settle(self, said: str = "") -> None:
@@ -149,9 +149,8 @@ class History:
 
 
 def content(texts: Iterable[str], images: Iterable[Image] = ()) -> list[Item]:
-    # A lone surrogate, as in an undecodable file name, cannot be sent or stored.
-    clean = [text.encode(errors="replace").decode() for text in texts if text.strip()]
-    return [*clean, *(BinaryContent(image.data, media_type=image.media_type) for image in images)]
+    pictures = [BinaryContent(image.data, media_type=image.media_type) for image in images]
+    return [*text_blocks(*texts), *pictures]
 
 
 def items(part: ModelRequestPart | ModelResponsePart) -> list[Item]:

@@ -83,6 +83,8 @@ def choose(model: str | None, environment: Mapping[str, str]) -> Choice:
     if not _ready(provider, environment):
         raise RuntimeFailure(f"Set {provider.upper()}_API_KEY and restart the server.")
     url = _setting(provider, "BASE_URL", environment) or row.url
+    if provider == "ollama":  # other programs read this variable too, and want it without /v1
+        url = url.rstrip("/").removesuffix("/v1") + "/v1"
     where = destination(row.company, row.url, url, f"{provider.upper()}_BASE_URL")
     return Choice(
         model=f"{prefix}:{name or row.default}",
@@ -90,7 +92,7 @@ def choose(model: str | None, environment: Mapping[str, str]) -> Choice:
         wire=FORCED_WIRES.get(prefix) or _wire(provider, official=where.startswith(row.company)),
         destination=where,
         url=url,
-        key=_setting(provider, "API_KEY", environment),
+        key=_key(provider, environment),
         window=_window(environment),
         guessed=not model and len(ready) > 1,
     )
@@ -98,6 +100,16 @@ def choose(model: str | None, environment: Mapping[str, str]) -> Choice:
 
 def _setting(provider: str, suffix: str, environment: Mapping[str, str]) -> str:
     return environment.get(f"{provider.upper()}_{suffix}", "").strip()
+
+
+def _key(provider: str, environment: Mapping[str, str]) -> str:
+    key = _setting(provider, "API_KEY", environment)
+    if not (key.isascii() and key.isprintable()):
+        raise RuntimeFailure(
+            f"{provider.upper()}_API_KEY holds a character that no key has, such as a curly quote "
+            "or a line break. Set it again, and restart the server."
+        )
+    return key
 
 
 def _ready(provider: str, environment: Mapping[str, str]) -> bool:

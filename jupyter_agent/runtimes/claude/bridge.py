@@ -9,6 +9,7 @@ from mcp import types
 from mcp.server import Server
 
 from ...tools.protocol import Result, ToolSpec
+from ..blocks import text_blocks
 from ..protocol import Host
 from .program import SERVER
 
@@ -65,10 +66,7 @@ class Bridge:
 
 
 def _content(result: Result) -> types.CallToolResult:
-    text = result.text.encode(errors="replace").decode()
-    blocks: list[types.ContentBlock] = [
-        types.TextContent(text=text if text.strip() else "(no output)")
-    ]
+    blocks: list[types.ContentBlock] = [types.TextContent(text=text_blocks(result.text)[0])]
     blocks += [
         types.ImageContent(data=base64.b64encode(image.data).decode(), mime_type=image.media_type)
         for image in result.images

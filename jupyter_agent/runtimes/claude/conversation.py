@@ -17,6 +17,7 @@ from claude_agent_sdk import (
 )
 
 from ...secrets import Secrets
+from ..blocks import text_blocks
 from ..protocol import Crashed, Host, Prompt, ResumeFailed, RuntimeFailure, Setup
 from .account import sign_in_advice
 from .bridge import Bridge
@@ -42,6 +43,7 @@ class ClaudeConversation:
         self._stopping: asyncio.Task[None] | None = None
         self._closing: asyncio.Task[None] | None = None
         self._pump: asyncio.Task[None] | None = None
+        self._switching = asyncio.Lock()  # held while the program is ended or started again
 
     async def start(self) -> None:
         self._id = _saved_id(self._setup.transcript.load())
@@ -76,7 +78,8 @@ class ClaudeConversation:
 
     async def _exchange(self, content: object, host: Host, verbatim: bool) -> None:
         await self._revive()
-        self._bridge.host, self._reporter.asked_to_compact = host, not verbatim
+        self._bridge.host = host
+        self._reporter.begin(asked_to_compact=not verbatim)
         try:
             await self._client.query(_message(content, verbatim))
             result = await self._follow(host)
@@ -86,18 +89,19 @@ class ClaudeConversation:
             await asyncio.shield(self._stopping)
             raise
         self._bridge.withdraw()
-        if result.is_error:
-            raise self._reporter.failure(result)
+        if failure := self._reporter.failure(result):
+            raise failure
 
     async def _revive(self) -> None:
         """Start again if the program died between turns, or was killed for not stopping."""
         if self._stopping:
             await asyncio.shield(self._stopping)
-        if self._closing:
-            raise RuntimeFailure("The conversation is closed.")
-        if not self._program.is_ready():
-            await self._disconnect()
-            await self.start()
+        async with self._switching:
+            if self._closing:
+                raise RuntimeFailure("The conversation is closed.")
+            if not self._program.is_ready():
+                await self._disconnect()
+                await self.start()
 
     async def _follow(self, host: Host) -> ResultMessage:
         while True:
@@ -122,7 +126,8 @@ class ClaudeConversation:
         if not (drained.done() and drained.result()):
             drained.cancel()
             self._program.kill()
-            await self._disconnect()
+            async with self._switching:
+                await self._disconnect()
         await asyncio.gather(*calls, return_exceptions=True)
 
     async def _drain(self) -> bool:
@@ -155,8 +160,11 @@ class ClaudeConversation:
     async def _close(self) -> None:
         if self._stopping:
             await self._stopping
-        self._bridge.withdraw()
-        await self._disconnect()
+        if self._bridge.host:  # in mid-turn, the program would not leave by itself
+            self._bridge.withdraw()
+            self._program.kill()
+        async with self._switching:
+            await self._disconnect()
 
     async def _disconnect(self) -> None:
         await self._client.disconnect()
@@ -173,7 +181,7 @@ def _saved_id(records: list[str]) -> str | None:
 
 
 def _content(prompt: Prompt) -> list[dict[str, Any]]:
-    texts = [text for text in (prompt.context, prompt.text) if text.strip()] or ["(empty)"]
+    texts = text_blocks(prompt.context, prompt.text)
     blocks: list[dict[str, Any]] = [{"type": "text", "text": text} for text in texts]
     for image in prompt.images:
         data = base64.b64encode(image.data).decode()

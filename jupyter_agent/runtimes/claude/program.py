@@ -9,6 +9,7 @@ import contextlib
 import json
 from asyncio.subprocess import PIPE
 from collections.abc import AsyncIterator
+from importlib.resources import files
 from typing import Any
 
 from claude_agent_sdk import ProcessError, Transport
@@ -24,6 +25,7 @@ FLAGS = (
     *("--input-format=stream-json", "--output-format=stream-json", "--verbose"),
     "--include-partial-messages",
     "--tools=",
+    "--system-prompt-snapshot=off",  # or a resumed conversation would keep its old instructions
     # No hooks, plugins, memory files or MCP servers of the user's or of a project's.
     *("--setting-sources=", "--strict-mcp-config"),
     *("--mcp-config", json.dumps({"mcpServers": {SERVER: {"type": "sdk", "name": SERVER}}})),
@@ -32,6 +34,7 @@ FLAGS = (
 )
 VARIABLES = {
     "CLAUDECODE": "",  # set when the server itself was started from Claude Code
+    "CLAUDE_AGENT_SDK_MCP_NO_PREFIX": "1",  # our tools keep the names that our prompts use
     "CLAUDE_CODE_ENTRYPOINT": "sdk-py",
     "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
     "CLAUDE_CODE_DISABLE_AUTO_MEMORY": "1",
@@ -40,10 +43,9 @@ VARIABLES = {
     "CLAUDE_CODE_MAX_RETRIES": "3",
     "ENABLE_CLAUDEAI_MCP_SERVERS": "false",
     "ENABLE_TOOL_SEARCH": "false",
-    # A call may wait days for a person or a cell. This is the longest that its timers can hold.
+    # A call may wait days for a person or a cell. This limit, 24 days, cannot be turned off.
     "MCP_TOOL_TIMEOUT": str(2**31 - 1),
     "CLAUDE_CODE_MCP_AUTO_BACKGROUND_MS": "0",
-    "CLAUDE_CODE_MCP_TOOL_IDLE_TIMEOUT": "0",
     "CLAUDE_CODE_SDK_MCP_TOOL_IDLE_TIMEOUT": "0",
     # Our tools bound their own results.
     "MAX_MCP_OUTPUT_TOKENS": "1000000",
@@ -121,7 +123,8 @@ class Program(Transport):
 
     def _write_instructions(self) -> None:
         self._setup.folder.mkdir(parents=True, exist_ok=True)
-        self._instructions.write_text(self._setup.instructions, encoding="utf-8")
+        note = (files(__package__) / "note.md").read_text(encoding="utf-8")
+        self._instructions.write_text(f"{self._setup.instructions}\n\n{note}", encoding="utf-8")
 
     async def _see_out(self, process: asyncio.subprocess.Process) -> None:
         assert process.stderr

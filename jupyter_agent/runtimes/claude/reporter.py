@@ -14,6 +14,7 @@ from claude_agent_sdk import (
 )
 
 from ...secrets import Secrets
+from ..blocks import encodable
 from ..faults import COMPACTING, Fault, retry_notice
 from ..protocol import Host, RuntimeFailure, Usage
 
@@ -50,8 +51,8 @@ class Reporter:
         self._tokens: dict[str, Any] = {}
         self._whole = False  # the latest reply came in one piece, not as a stream
         self._error: str | None = None
-        self._compacting = False
-        self.asked_to_compact = False
+        self._compact_error: str | None = None
+        self._asked_to_compact = self._compacting = False
 
     def hear(self, message: Message, host: Host) -> None:
         if isinstance(message, StreamEvent):
@@ -64,8 +65,16 @@ class Reporter:
             for model, used in (message.model_usage or {}).items():
                 self._windows[model] = used["contextWindow"]
 
-    def failure(self, result: ResultMessage) -> RuntimeFailure:
-        """A failed request still has the subtype "success", so only `is_error` tells."""
+    def begin(self, asked_to_compact: bool) -> None:
+        self._asked_to_compact, self._compacting = asked_to_compact, False
+        self._error = self._compact_error = None
+
+    def failure(self, result: ResultMessage) -> RuntimeFailure | None:
+        """A failed request has the subtype "success", and a failed /compact not even `is_error`."""
+        if self._asked_to_compact and self._compact_error:
+            return RuntimeFailure(f"The conversation was not compacted. {self._compact_error}")
+        if not result.is_error:
+            return None
         names = (result.terminal_reason, result.stop_reason, self._error)
         fault = next((BY_NAME[name] for name in names if name in BY_NAME), None)
         if not fault and (result.api_error_status or result.terminal_reason == "api_error"):
@@ -81,7 +90,7 @@ class Reporter:
                 self._heard, self._whole = message["id"], False
                 self._model, self._tokens = message["model"], message["usage"]
             case {"type": "content_block_delta", "delta": {"type": "text_delta", "text": text}}:
-                host.text(text)
+                host.text(encodable(text))
             case {"type": "message_delta", "usage": usage}:
                 counted = {name: count for name, count in usage.items() if count}
                 host.usage(self._usage(self._tokens | counted))
@@ -96,20 +105,22 @@ class Reporter:
             host.usage(self._usage(message.usage or {}))
         for block in message.content if self._whole else ():
             if isinstance(block, TextBlock):
-                host.text(block.text)
+                host.text(encodable(block.text))
 
     def _system(self, data: dict[str, Any], host: Host) -> None:
         match data:
             case {"subtype": "init"}:
-                self._model, self._error = data["model"], None
+                self._model = data["model"]
             case {"subtype": "api_retry"}:
                 headline = _by_status(data["error_status"]).headline(self._provider, self._model)
                 seconds = data["retry_delay_ms"] / 1000
                 host.notice(retry_notice(headline, seconds, data["attempt"], data["max_retries"]))
             case {"subtype": "status"}:
                 was, self._compacting = self._compacting, data["status"] == "compacting"
-                if self._compacting and not was and not self.asked_to_compact:
+                if self._compacting and not was and not self._asked_to_compact:
                     host.notice(COMPACTING)
+                if error := data.get("compact_error"):
+                    self._compact_error = self._secrets.mask(error)
             case {"subtype": "model_fallback" | "informational", "content": str(content)}:
                 host.notice(self._secrets.mask(content))
 
