@@ -18,11 +18,13 @@ def html_text(html: str) -> str:
         link.unwrap()
     for embedded in page.select("iframe, video, audio, canvas"):
         embedded.replace_with(turbohtml.Text(f"[{embedded.tag}]"))
-    # Innermost first, so that a table within a table is already text.
-    for table in reversed(page.select("table")):
+    for table in [table for table in page.select("table") if table.select_one("table") is None]:
         block = turbohtml.Element("pre")
         block.append(turbohtml.Text("\n".join(_rows(table))))
         table.replace_with(block)
+    # A table that holds another only lays out the page.
+    for part in page.select("table, thead, tbody, tfoot, tr, th, td"):
+        part.tag = "div"
     text = page.to_text(_LAYOUT).strip("\n").replace("\n\n", "\n")
     if len(html) > MOST_CHARACTERS:
         text += f"\n[{count(len(html) - MOST_CHARACTERS, 'more character')} of HTML not read]"

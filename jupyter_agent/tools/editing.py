@@ -3,6 +3,7 @@
 import codecs
 import contextlib
 import os
+import re
 import secrets
 import stat
 from dataclasses import dataclass
@@ -42,9 +43,8 @@ def plan(file: Path, name: str, old: str | None, new: str) -> Edit:
     if "\0" in text:
         raise AgentError(f"{name} {NOT_TEXT}. Change it with code.")
     bom = codecs.BOM_UTF8 if found.startswith(codecs.BOM_UTF8) else b""
-    new = _plain(new.removeprefix("\ufeff") if bom else new)
-    line_end = "\r\n" if 2 * text.count("\r\n") > text.count("\n") else "\n"
-    written = new.replace("\n", line_end)
+    new = (new.removeprefix("\ufeff") if bom else new).replace("\r\n", "\n")
+    written = new.replace("\n", _usual_line_end(text))
     plain = _plain(text)
     if not old:
         before = clip(plain, _MOST_REPLACED)
@@ -52,7 +52,7 @@ def plan(file: Path, name: str, old: str | None, new: str) -> Edit:
     old = _plain(old)
     start = _only_match(plain, old, name)
     end = start + len(old)
-    changed = text[: _stored(text, plain, start)] + written + text[_stored(text, plain, end) :]
+    changed = text[: _stored(text, start)] + written + text[_stored(text, end) :]
     above = plain[max(0, start - _CONTEXT_CHARACTERS) : start].split("\n")[-_CONTEXT_LINES - 1 :]
     below = plain[end : end + _CONTEXT_CHARACTERS].split("\n")[: _CONTEXT_LINES + 1]
     before, after = ("\n".join(above) + middle + "\n".join(below) for middle in (old, new))
@@ -104,14 +104,23 @@ def _encode(text: str) -> bytes:
 
 
 def _plain(text: str) -> str:
-    return text.replace("\r\n", "\n")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
-def _stored(text: str, plain: str, position: int) -> int:
-    """Where a position in `plain` is in `text`, whose lines may end in either way."""
-    lines = plain.count("\n", 0, position)
-    column = position - plain.rfind("\n", 0, position) - 1
-    return len(text) - len(text.split("\n", lines)[-1]) + column
+def _usual_line_end(text: str) -> str:
+    pairs = text.count("\r\n")
+    uses = {"\n": text.count("\n") - pairs, "\r\n": pairs}
+    # Beside other line ends, a lone CR is a progress bar's.
+    return max(uses, key=uses.__getitem__) if "\n" in text or "\r" not in text else "\r"
+
+
+def _stored(text: str, position: int) -> int:
+    """Where a position in the plain text is in `text`, in which a CRLF takes two characters."""
+    for pair in re.finditer("\r\n", text):
+        if pair.start() >= position:
+            break
+        position += 1
+    return position
 
 
 def _only_match(text: str, old: str, name: str) -> int:

@@ -4,7 +4,7 @@ import io
 import math
 
 from PIL import Image as Pillow
-from PIL import ImageChops, ImageFilter, ImageOps, ImageStat
+from PIL import ImageChops, ImageFilter, ImageOps
 
 from ..errors import AgentError, TooLarge
 from .protocol import Image
@@ -63,11 +63,13 @@ def _is_see_through(picture: Pillow.Image) -> bool:
 
 
 def _flatten(picture: Pillow.Image) -> Pillow.Image:
-    """Lay it on white, or on black if the ink that borders the clear parts is light."""
-    ink = picture.getchannel("A").point(lambda alpha: 255 * (alpha > 32))
+    """Lay it on white, or on black if the ink that borders the clear parts is mostly white."""
+    red, green, blue, alpha = picture.split()
+    ink = alpha.point(lambda value: 255 * (value > 32))
     border = ImageChops.subtract(ink, ink.filter(ImageFilter.MinFilter(3)))
-    light = border.getbbox() and ImageStat.Stat(picture.convert("L"), border).mean[0] > 170
-    ground = Pillow.new("RGBA", picture.size, "black" if light else "white")
+    white = ImageChops.darker(red, ImageChops.darker(green, blue)).histogram(border)[200:]
+    black = ImageChops.lighter(red, ImageChops.lighter(green, blue)).histogram(border)[:90]
+    ground = Pillow.new("RGBA", picture.size, "black" if sum(white) > 4 * sum(black) else "white")
     return Pillow.alpha_composite(ground, picture)
 
 

@@ -1,10 +1,11 @@
 """Reads a page of a text file or of a folder, or an image. All of it blocks."""
 
+import io
 import os
 import stat
 from collections.abc import Iterator
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, TextIO
 
 from ..errors import AgentError, TooLarge
 from .clipping import count, encode, size
@@ -36,9 +37,9 @@ def is_binary(stream: BinaryIO) -> bool:
     return b"\0" in start or start.startswith(b"%PDF-")
 
 
-def decode(data: bytes) -> str:
-    """Text as a model reads it, with no BOM and with plain line ends."""
-    return data.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
+def as_text(stream: BinaryIO) -> TextIO:
+    """The file as a model reads it, with no BOM and with plain line ends."""
+    return io.TextIOWrapper(stream, encoding="utf-8-sig", errors="replace")
 
 
 def read(file: Path, name: str, offset: int, limit: int | None) -> Result:
@@ -50,8 +51,11 @@ def read(file: Path, name: str, offset: int, limit: int | None) -> Result:
             return _image(stream, name, length)
         if is_binary(stream):
             raise AgentError(f"{name} ({count(length, 'byte')}) {NOT_TEXT}. Read it with code.")
-        passed = _skip_lines(stream, offset - 1)
-        text = _page(_lines(stream), offset, limit, "Lines", f"a file of {count(length, 'byte')}")
+        with as_text(stream) as source:
+            passed, rest = _skip_lines(source, offset - 1)
+            # This is more than a page, so a line that it cuts short never passes for a whole one.
+            lines = io.StringIO(rest + source.read(MOST_BYTES))
+    text = _page(lines, offset, limit, "Lines", f"a file of {count(length, 'byte')}")
     if text is None and offset > 1:
         raise AgentError(f"{name} has only {count(passed, 'line')}.")
     if text and "\ufffd" in text:
@@ -91,22 +95,15 @@ def _entry(entry: os.DirEntry[str]) -> str:
     return f"{name}\n" if name[0] == "." else f"{name} ({count(entry.stat().st_size, 'byte')})\n"
 
 
-def _skip_lines(stream: BinaryIO, lines: int) -> int:
-    """Move past that many lines, a block at a time, and say how many there were."""
+def _skip_lines(source: TextIO, lines: int) -> tuple[int, str]:
+    """Read past that many lines, in blocks. Gives how many there were, and what was read beyond."""
     passed, ended = 0, True
-    while passed < lines and (block := stream.read(BLOCK)):
-        found = block.count(b"\n")
+    while passed < lines and (block := source.read(BLOCK)):
+        found = block.count("\n")
         if passed + found >= lines:
-            stream.seek(-len(block.split(b"\n", lines - passed)[-1]), os.SEEK_CUR)
-            return lines
-        passed, ended = passed + found, block.endswith(b"\n")
-    return passed + (not ended)
-
-
-def _lines(stream: BinaryIO) -> Iterator[str]:
-    # A line that is cut short here is too long for a page, and so ends it.
-    while line := stream.readline(MOST_BYTES):
-        yield decode(line)
+            return lines, block.split("\n", lines - passed)[-1]
+        passed, ended = passed + found, block.endswith("\n")
+    return passed + (not ended), ""
 
 
 def _page(lines: Iterator[str], first: int, limit: int | None, noun: str, of: str) -> str | None:

@@ -12,7 +12,7 @@ import regex
 from ..errors import AgentError
 from .clipping import count, shorten, size
 from .paths import Paths, Place, is_notebook
-from .reading import BLOCK, MOST_BYTES, NOT_TEXT, decode, is_binary, open_regular
+from .reading import BLOCK, MOST_BYTES, NOT_TEXT, as_text, is_binary, open_regular
 
 SECONDS = 10
 MOST_MATCHES = 200
@@ -20,7 +20,7 @@ MOST_IN_A_FILE = 20
 LONGEST_PATTERN = 1000
 
 _INSTALLED = ("node_modules", "__pycache__", "site-packages")
-_REPEAT = re.compile(r"(\)?)\s*\{\s*(\d+)")
+_REPEAT = re.compile(r"([)\s]?)\{\s*(\d+)")
 
 
 def compile_pattern(pattern: str) -> regex.Pattern[str]:
@@ -138,13 +138,13 @@ class Search:
 
     def _in_file(self, file: Path, target: Path) -> Iterator[str]:
         name = shorten(self._name(file), 500)
-        with open_regular(target, name) as stream:
+        with open_regular(target, name) as stream, as_text(stream) as source:
             if is_binary(stream):
                 raise AgentError(f"{name} {NOT_TEXT}.")
             self._searched += 1
             number = 1
-            while block := stream.read(BLOCK):
-                text = decode(block + stream.readline(BLOCK))
+            while block := source.read(BLOCK):
+                text = block + source.readline(BLOCK)
                 counted = 0
                 for start, excerpt in self._in_text(text):
                     number += text.count("\n", counted, start)

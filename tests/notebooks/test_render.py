@@ -164,6 +164,13 @@ def test_an_output_with_no_text_is_named(run):
     assert run("Javascript('go()')").text.startswith("[application/javascript output")
 
 
+def test_tables_within_tables_cost_no_more_than_their_text():
+    html = "<table><tr><td>side<td>" * 3000 + "<table><tr><td>a<td>b</table>"
+    assert render([display({"text/html": html})], 100_000).text.count("side") == 3000
+    html = "<table><tr><td>side<td><table><tr><td>a<td>b</table></table>"
+    assert render([display({"text/html": html})]).text == "side\n| a | b |"
+
+
 def test_our_card_reads_as_its_answer_or_as_nothing():
     card = {"application/vnd.jupyter-agent+json": {"card": "turn"}, "text/plain": "Agent"}
     assert render([display(card)]).text == ""
@@ -179,7 +186,9 @@ def test_a_large_image_is_shrunk_to_the_providers_limits():
 @pytest.mark.parametrize(("ink", "ground"), [("black", 255), ("white", 0)])
 def test_ink_on_a_clear_ground_stays_legible(ink, ground):
     picture = Image.new("RGBA", (20, 20))
-    picture.paste(ink, (5, 5, 15, 7))
+    picture.paste(ink, (5, 2, 15, 4))
+    picture.paste("navy", (2, 6, 18, 12))
+    picture.paste("yellow", (2, 13, 18, 19))
     assert seen(picture).getpixel((0, 0)) == (ground,) * 3
 
 

@@ -3,7 +3,7 @@ import os
 import re
 
 import pytest
-from hypothesis import HealthCheck, assume, given, settings
+from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
@@ -44,7 +44,9 @@ async def do(tool, *arguments, notebook=None, **named):
     return (await action.perform()).text
 
 
-@pytest.mark.parametrize("data", ["a\né\n".encode(), BOM + "a\r\né\r\n".encode()])
+@pytest.mark.parametrize(
+    "data", ["a\né\n".encode(), "a\ré\r".encode(), BOM + "a\r\né\r\n".encode()]
+)
 async def test_a_file_reads_the_same_however_it_was_saved(files, write, data):
     write("work/a.txt", data)
     assert await do(files.read_file, "a.txt", notebook="work/n.ipynb") == "a\né\n"
@@ -189,15 +191,14 @@ async def test_an_edit_keeps_the_bom_line_ends_permissions_and_links(files, writ
     assert file.stat().st_mode & 0o777 == 0o750 and (root / "link").is_symlink()
 
 
-pieces = st.lists(st.sampled_from(["a", "é", "\n", "\r\n"])).map("".join)
+pieces = st.lists(st.sampled_from(["a", "é", "\n", "\r\n", "\ra"])).map("".join)
 
 
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=50)
 @given(pieces, pieces, pieces)
 async def test_an_edit_leaves_every_other_byte_as_it_was(files, write, above, old, below):
     file = write("a.txt", f"{above}{old}!{below}")
-    assume(old)
-    await do(files.edit_file, "a.txt", old=old.replace("\r", "") + "!", new="new")
+    await do(files.edit_file, "a.txt", old=re.sub("\r\n?", "\n", old) + "!", new="new")
     assert file.read_bytes().decode() == f"{above}new{below}"
 
 

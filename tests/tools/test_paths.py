@@ -52,7 +52,6 @@ def test_an_ordinary_place_is_free(paths, root, path, notebook, shown):
         (".short/a.csv", "through .short/a.csv, which is hidden"),
         ("..", "outside"),
         ("../ada2/a", "outside"),
-        ("../ADA/a", "outside"),
         ("out/a", "outside"),
         ("out/../a", "outside"),
         ("missing/../out/a", "outside"),
@@ -63,10 +62,14 @@ def test_an_ordinary_place_is_free(paths, root, path, notebook, shown):
         ("ipythondir/profile_default/startup/a.py", "IPython's own"),
     ],
 )
-def test_a_guarded_place_says_why(paths, root, path, why):
-    if "ADA" in path and (root.parent / "ADA").exists():
-        why = ""  # On a case-insensitive disk, that is the root.
+def test_a_guarded_place_says_why(paths, path, why):
     assert why in paths.locate(path, None).caution
+
+
+def test_the_root_in_another_letter_case_is_free_only_if_it_is_the_same_folder(paths, root):
+    other = root.parent / "ADA"
+    other.mkdir(exist_ok=True)
+    assert bool(paths.locate("../ADA/a", None).caution) != other.samefile(root)
 
 
 def test_a_loop_of_links_cannot_hide_a_link_out_of_the_root(paths):
