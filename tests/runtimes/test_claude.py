@@ -149,13 +149,40 @@ async def test_without_the_extra_the_offer_says_how_to_install_it(rig, monkeypat
     assert 'pip install ".[claude]"' in offer.problem
 
 
+@pytest.mark.parametrize("name", ["llama3", "qwen3:8b", "openai:gpt-5", "openrouter:x/claude-5"])
+async def test_another_providers_model_is_not_taken_for_claude(rig, name):
+    offer = await rig.runtime().offer(name, rig.children)
+    assert not offer.ready
+    assert "not a Claude model" in offer.problem
+
+
 @pytest.mark.parametrize(
-    ("model_name", "ready", "used"),
-    [(None, True, None), ("Anthropic:opus", True, "opus"), ("openai:gpt-5", False, "openai:gpt-5")],
+    ("name", "sent"), [(None, "claude-"), ("haiku", "claude-haiku"), ("Anthropic:own", "own")]
 )
-async def test_a_model_may_be_written_as_for_api(rig, model_name, ready, used):
-    offer = await rig.runtime().offer(model_name, rig.children)
-    assert (offer.ready, offer.model) == (ready, used)
+async def test_a_model_is_an_alias_or_is_written_as_for_api(rig, model, name, sent):
+    rig.model_name = name
+    assert (await rig.runtime().offer(name, rig.children)).ready
+    model.script("Hello.")
+    await rig.send()
+    assert model.requests[0].body["model"].startswith(sent)
+
+
+async def test_a_conversation_goes_on_with_another_model(rig, model):
+    model.script("Noted.", "Yes.")
+    await rig.send("remember medlar")
+    rig.model_name = "claude-haiku-4-5"
+    await rig.connect()
+    host = await rig.send()
+    assert model.requests[1].body["model"] == "claude-haiku-4-5"
+    assert "medlar" in model.requests[1].text
+    assert host.usages[0].context_window == 200_000
+
+
+async def test_even_a_frozen_program_does_not_outlive_the_server(rig):
+    await rig.connect()
+    rig.programs()[0].send_signal(signal.SIGSTOP)
+    rig.children.close()  # closes the reaper's pipe, as the server's death does
+    await asyncio.to_thread(until, lambda: rig.programs() == [])
 
 
 @pytest.mark.parametrize(

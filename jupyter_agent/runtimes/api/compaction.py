@@ -5,7 +5,6 @@ this works even when the conversation no longer fits, as after a change to a sma
 """
 
 from collections.abc import Sequence
-from importlib.resources import files
 
 from pydantic_ai.messages import (
     InstructionPart,
@@ -21,12 +20,12 @@ from pydantic_ai.messages import (
 )
 from pydantic_ai.models import ModelRequestParameters
 
+from ...templates import fill
 from ..faults import Fault
 from ..protocol import Host
 from .endpoint import Endpoint, Refusal
 from .history import CHARACTERS_PER_TOKEN, Item, items
 
-INSTRUCTIONS = (files(__package__) / "summarise.md").read_text(encoding="utf-8")
 LONGEST_STEP = 3000  # characters of one call or result; the notebook still holds the rest
 SHORTEST_LOG = 2000
 
@@ -37,7 +36,8 @@ async def summarise(
     """An exchange that stands for `messages`."""
     log = "\n\n".join(_entry(part) for m in messages for part in m.parts if items(part))
     size = min(len(log), window * CHARACTERS_PER_TOKEN // 2)
-    parameters = ModelRequestParameters(instruction_parts=[InstructionPart(content=INSTRUCTIONS)])
+    instructions = InstructionPart(content=fill("runtimes/api/summarise.md"))
+    parameters = ModelRequestParameters(instruction_parts=[instructions])
     while True:
         request = ModelRequest([UserPromptPart(f"<log>\n{_shorten(log, size)}\n</log>")])
         try:

@@ -43,6 +43,7 @@ class History:
     def __init__(self, transcript: Transcript, records: Sequence[str]) -> None:
         """Parsing may take a while, so it can run in a thread: it does not touch `transcript`."""
         self._transcript = transcript
+        ModelMessagesTypeAdapter.rebuild()  # or its first use would build it on the event loop
         try:
             loaded = [m for r in records for m in ModelMessagesTypeAdapter.validate_json(r)]
         except ValueError:

@@ -3,16 +3,18 @@
 import asyncio
 import importlib
 import os
+import re
 import time
 from collections.abc import Callable, Mapping
 from typing import ClassVar
 
 from ...processes import Children
-from ..api.providers import FORCED_WIRES, PROVIDERS
 from ..protocol import Conversation, Offer, RuntimeFailure, Setup
 from .account import KEYS, ask_whether_signed_in, find_program, provider, sign_in_advice
 
 REMEMBER_SECONDS = 20
+# Full names, Bedrock's names, and the program's aliases.
+CLAUDE_MODEL = re.compile(r"(\w+\.)*claude-|arn:|sonnet|opus|haiku|fable|default$|best$", re.I)
 
 
 class ClaudeRuntime:
@@ -30,12 +32,13 @@ class ClaudeRuntime:
 
     async def offer(self, model: str | None, children: Children) -> Offer:
         try:
-            program, name, where = find_program(), _name(model), provider(self._environment)
+            program, where = find_program(), provider(self._environment)
+            _name(model)
             if not await self._can_sign_in(program, children):
                 raise RuntimeFailure(f"Claude Code is not signed in. {sign_in_advice(program)}")
         except RuntimeFailure as problem:
             return Offer(ready=False, model=model, problem=str(problem))
-        return Offer(ready=True, model=name, provider=where)
+        return Offer(ready=True, model=model, provider=where)
 
     async def connect(self, setup: Setup) -> Conversation:
         program, name, where = find_program(), _name(setup.model), provider(self._environment)
@@ -57,10 +60,16 @@ class ClaudeRuntime:
 
 
 def _name(model: str | None) -> str | None:
-    """One default model serves every runtime, so it may be written the way `api` wants it."""
-    prefix, _, name = (model or "").strip().partition(":")
+    """One default model serves every runtime, so a name may be meant for another provider.
+
+    The program would send the notebook to Anthropic under any name, so such a name is refused.
+    """
+    model = (model or "").strip()
+    prefix, _, name = model.partition(":")
     if prefix.lower() == "anthropic":
         return name.strip() or None
-    if prefix.lower() in PROVIDERS.keys() | FORCED_WIRES.keys():
-        raise RuntimeFailure(f"Claude Code runs only Claude models. For {model}, use `api`.")
-    return (model or "").strip() or None
+    if model and not CLAUDE_MODEL.match(model):
+        raise RuntimeFailure(
+            f"{model!r} is not a Claude model. For a gateway's own name, write anthropic:NAME."
+        )
+    return model or None

@@ -9,11 +9,11 @@ import contextlib
 import json
 from asyncio.subprocess import PIPE
 from collections.abc import AsyncIterator
-from importlib.resources import files
 from typing import Any
 
 from claude_agent_sdk import ProcessError, Transport
 
+from ...templates import fill
 from ..protocol import Setup
 
 SERVER = "jupyter"
@@ -123,7 +123,7 @@ class Program(Transport):
 
     def _write_instructions(self) -> None:
         self._setup.folder.mkdir(parents=True, exist_ok=True)
-        note = (files(__package__) / "note.md").read_text(encoding="utf-8")
+        note = fill("runtimes/claude/note.md")
         self._instructions.write_text(f"{self._setup.instructions}\n\n{note}", encoding="utf-8")
 
     async def _see_out(self, process: asyncio.subprocess.Process) -> None:
