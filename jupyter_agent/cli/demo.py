@@ -1,5 +1,6 @@
 """`demo`: JupyterLab, open on the example."""
 
+import contextlib
 import os
 import shlex
 import sys
@@ -61,23 +62,18 @@ def _require_packages() -> None:
 
 def _runtime_is_ready() -> bool:
     import asyncio
-    from importlib.metadata import entry_points
 
     from ..processes import Children
     from ..secrets import Secrets
+    from ..sessions.catalogue import Catalogue, NoRuntime
 
-    async def any_ready(children: Children) -> bool:
-        for entry in entry_points(group="jupyter_agent.runtimes"):
-            offer = await entry.load()().offer(os.environ.get("JUPYTER_AGENT_MODEL"), children)
-            if offer.ready and not offer.recording:
-                return True
-        return False
-
-    children = Children(Secrets(os.environ))
-    try:
-        return asyncio.run(any_ready(children))
-    finally:
-        children.close()
+    named = (os.environ.get(f"JUPYTER_AGENT_{name}", "") for name in ("RUNTIME", "MODEL"))
+    with contextlib.closing(Children(Secrets(os.environ))) as children:
+        try:
+            offer = asyncio.run(Catalogue(children, *named).choose(None, None)).offer
+        except NoRuntime:
+            return False
+    return offer.ready and not offer.recording
 
 
 def _server_on(folder: Path) -> str | None:

@@ -2,13 +2,14 @@
 
 import difflib
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from ..client import Approval, Event
 from .terminal import Output, Style, visible
 
-_CODE_LINES = 8
+_CODE_LINES = 40
 _RESULT_LINES = 6
+_SHOWN = ("title", "path", "notebook", "code", "before")
 _SIGNS: dict[str, Style] = {"+": "green", "-": "red"}
 _OUTCOMES: dict[str, tuple[str, Style]] = {
     "ok": ("✓", "green"),
@@ -21,17 +22,25 @@ _OUTCOMES: dict[str, tuple[str, Style]] = {
 def show_request(out: Output, request: Approval) -> None:
     """All of it: nothing that would be approved is cut or hidden."""
     out.write("? ", "yellow")
-    out.write(visible(request["title"]), "bold")
-    out.line(_place(request["path"] or request["notebook"]), "dim")
-    for line, style in _code(request["code"], request["before"]):
+    _heading(out, request["title"], request["path"] or request["notebook"])
+    _listing(out, _code(request["code"], request["before"]))
+    _caution(out, request)
+
+
+def _heading(out: Output, title: str, place: str | None) -> None:
+    out.write(visible(title), "bold")
+    out.line(f"  {visible(place)}" if place and place not in title else "", "dim")
+
+
+def _listing(out: Output, lines: Iterable[tuple[str, Style]]) -> None:
+    for line, style in lines:
         out.write("  │ ", "dim")
         out.line(line, style)
+
+
+def _caution(out: Output, request: Approval) -> None:
     if request["caution"]:
         out.line(f"  ! {visible(request['caution'])}", "yellow")
-
-
-def _place(path: str | None) -> str:
-    return f"  {visible(path)}" if path else ""
 
 
 def _code(code: str, before: str | None) -> Iterator[tuple[str, Style]]:
@@ -54,8 +63,7 @@ class Progress:
         self._words, self._steps, self._prompts = words, steps, prompts
         self._held = ""  # blank space at the end of the words so far
         self._speaking = self._begun = False
-        self._step: Event | None = None
-        self._asked: set[str] = set()
+        self._on_screen: list[object] | None = None  # the step above, if all of it shows
         self._width = shutil.get_terminal_size().columns
 
     def show(self, event: Event) -> None:
@@ -67,7 +75,7 @@ class Progress:
             case "tool.started":
                 self._tool_started(event)
             case "approval.requested":
-                self._request(event["approval"], event.get("call"))
+                self._request(event["approval"])
             case "approval.decided":
                 self._decided(event["approval"])
             case "tool.finished":
@@ -113,39 +121,41 @@ class Progress:
 
     def _tool_started(self, event: Event) -> None:
         self._paragraph()
-        self._step = event
         self._steps.write("● ", "dim")
-        self._steps.write(visible(event["title"]), "bold")
-        self._steps.line(_place(event.get("path")), "dim")
+        _heading(self._steps, event["title"], event["path"] or event["notebook"])
+        lines = list(_code(event["code"], event["before"]))
+        self._on_screen = [event[field] for field in _SHOWN]
+        if len(lines) > _CODE_LINES:
+            lines[_RESULT_LINES:] = [(f"… {len(lines) - _RESULT_LINES} more lines", "dim")]
+            self._on_screen = None
+        _listing(self._steps, lines)
 
-    def _request(self, request: Approval, call: str | None) -> None:
-        if call:
-            self._asked.add(call)
-        self._paragraph()
-        show_request(self._steps, request)
+    def _request(self, request: Approval) -> None:
+        if self._on_screen == [request.get(field) for field in _SHOWN]:
+            _caution(self._steps, request)
+        else:
+            self._paragraph()
+            show_request(self._steps, request)
+        self._on_screen = None
 
     def _decided(self, request: Approval) -> None:
         note = f": {visible(request['note'])}" if request["note"] else ""
         self._steps.line(f"  {request['status'].capitalize()}{note}", "dim")
 
     def _tool_finished(self, event: Event) -> None:
-        step, self._step = self._step, None
-        if step and step["call"] not in self._asked:
-            code = [line for line, _ in _code(step.get("code") or "", step.get("before"))]
-            for line in self._excerpt(code, _CODE_LINES):
-                self._steps.line(f"  │ {line}", "dim")
+        self._on_screen = None
         sign, style = _OUTCOMES.get(event["status"], ("·", ""))
         lines = [visible(line) for line in event["text"].split("\n") if line.strip()]
-        first, *rest = self._excerpt(lines, _RESULT_LINES) or [event["status"]]
+        first, *rest = self._excerpt(lines) or [event["status"]]
         self._steps.write(f"  {sign} ", style)
         self._steps.line(first, "dim")
         for line in rest:
             self._steps.line(f"    {line}", "dim")
 
-    def _excerpt(self, lines: list[str], most: int) -> list[str]:
+    def _excerpt(self, lines: list[str]) -> list[str]:
         """The start and the end, since a traceback names its error last."""
-        if len(lines) > most + 1:
-            lines = [*lines[: most - 2], f"… {len(lines) - most} more lines", *lines[-2:]]
+        if (hidden := len(lines) - _RESULT_LINES) > 1:
+            lines = [*lines[: _RESULT_LINES - 2], f"… {hidden} more lines", *lines[-2:]]
         room = max(self._width - 4, 20)
         return [line if len(line) <= room else f"{line[: room - 1]}…" for line in lines]
 

@@ -50,11 +50,13 @@ def run(args: Namespace) -> Exit:
 
 def _session(client: Client, notebook: str, args: Namespace) -> Session:
     latest = next(iter(client.sessions(notebook)), None)
-    if latest and _continues(latest, args):
-        return _when_idle(client, latest)
-    mode = latest["mode"] if latest and not args.new else None
     settings = {"runtime": args.runtime, "model": args.model}
-    return client.spawn(notebook, mode=mode, name=SESSION_NAME, **settings)
+    if not (latest and _continues(latest, args)):
+        mode = latest["mode"] if latest and not args.new else None
+        return client.spawn(notebook, mode=mode, name=SESSION_NAME, **settings)
+    _wait_until_idle(client, latest["id"])
+    # Naming what the server had picked makes it the user's choice, which needs no question.
+    return client.update(latest["id"], **settings)
 
 
 def _restore_mode(client: Client, session: Session, ours: Mode | None) -> None:
@@ -74,18 +76,18 @@ def _continues(latest: Session, args: Namespace) -> bool:
     )
 
 
-def _when_idle(client: Client, session: Session) -> Session:
+def _wait_until_idle(client: Client, session: str) -> None:
     """Wait here and not in the queue, where Ctrl+C would stop someone else's turn with ours."""
-    while (turn := client.last_turn(session["id"])) and turn["status"] in ("queued", "running"):
+    events = client.stream(session)
+    while (turn := client.last_turn(session)) and turn["status"] in ("queued", "running"):
+        if client.approvals(session=session):
+            raise Failure(
+                "The notebook's session waits for an answer to an earlier request. "
+                "See `jupyter agent approvals`, or pass --new.",
+                Exit.REFUSED,
+            )
         stderr().line("Waiting for the session's current turn to end…", "dim")
-        for event in client.follow(turn):
-            if event["type"] == "approval.requested" and client.approvals(session=session["id"]):
-                raise Failure(
-                    "The notebook's session waits for an answer to an earlier request. "
-                    "See `jupyter agent approvals`, or pass --new.",
-                    Exit.REFUSED,
-                )
-    return session
+        next(e for e in events if e["type"] in ("turn.finished", "approval.requested"))
 
 
 def _converse(client: Client, session: Session, prompt: str, as_json: bool) -> Exit:

@@ -44,7 +44,7 @@ class Output:
 
     def write(self, text: str, style: Style = "") -> None:
         text = inert(text)
-        if style and self._colour:
+        if text and style and self._colour:
             text = f"\x1b[{_CODES[style]}m{text}\x1b[0m"
         self._stream.write(text)
         self._stream.flush()

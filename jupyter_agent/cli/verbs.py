@@ -14,7 +14,7 @@ from .exits import Exit, Failure
 
 Handler = Callable[[argparse.Namespace], Exit]
 
-MAX_TEXT_BYTES = 1024 * 1024
+MAX_TEXT_BYTES = 1_000_000
 
 
 class Parser(argparse.ArgumentParser):

@@ -34,7 +34,7 @@ class Runtimes(TypedDict):
 
 class Session(TypedDict):
     id: str
-    name: str | None
+    name: str
     notebook: str | None
     runtime: str | None
     model: str | None
@@ -51,7 +51,7 @@ class Turn(TypedDict):
     origin: str
     text: str
     status: Literal["queued", "running", "done", "error", "interrupted", "limited"]
-    answer: str | None
+    answer: str
     error: str | None
     created_at: str
 
