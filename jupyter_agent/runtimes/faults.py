@@ -22,6 +22,7 @@ class Fault(Enum):
     CUT = "broke off its reply", "Send a message to try again."
     STALLED = "stopped answering", "Send a message to try again."
     TOO_LONG = "cannot fit this much into {model}", "Send a shorter message, or start with /new."
+    ENDLESS = "cut reply after reply at the output limit of {model}", "Ask for less at once."
     DECLINED = "declined to answer", "Reword the request, or start again with /new."
     REJECTED = "rejected the request", "If it happens again, start over with /new."
 

@@ -99,13 +99,6 @@ async def test_a_call_cut_by_the_output_limit_is_not_run(rig, model):
     assert "output limit" in model.requests[1].result.text
 
 
-@one_wire
-async def test_a_model_that_never_ends_its_reply_is_stopped(rig, model):
-    model.script(*[Reply("On and on", stop="length")] * 9)
-    with pytest.raises(RuntimeFailure, match="3 times in a row"):
-        await rig.send()
-
-
 async def test_an_empty_reply_does_not_break_the_next_turn(rig, model):
     model.script(Reply(), "Yes.")
     await rig.send()

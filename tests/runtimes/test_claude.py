@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from jupyter_agent.runtimes.claude import REMEMBER_SECONDS, ClaudeRuntime, conversation, program
-from jupyter_agent.runtimes.protocol import Crashed
+from jupyter_agent.runtimes.protocol import Crashed, ResumeFailed, RuntimeFailure
 from jupyter_agent.tools.protocol import Result
 
 from ..loopback_model import Call, Reply
@@ -119,6 +119,14 @@ async def test_a_frozen_program_does_not_hang_an_interrupt(rig, model, monkeypat
     assert rig.programs() == []
     assert (await rig.send()).said == "Yes."
     assert "medlar" in model.requests[-1].text
+
+
+async def test_a_conversation_that_can_never_fit_asks_for_a_new_start(rig, model):
+    model.context_window = 3000
+    with pytest.raises(RuntimeFailure, match="cannot fit this much"):
+        await rig.send("word " * 9000)
+    with pytest.raises(ResumeFailed, match="no longer fits"):
+        await rig.send()
 
 
 async def test_a_reply_that_comes_without_a_stream_is_heard_once(rig, model):

@@ -227,18 +227,39 @@ async def test_a_providers_error_is_told_in_plain_words(rig, model, fail, words)
     assert model.env["ANTHROPIC_API_KEY"] not in str(caught.value)
 
 
-@pytest.mark.parametrize("fault", [Fail(529, "Overloaded"), Reply("Ha", [cell()], cut=True)])
-async def test_a_passing_fault_is_retried(rig, model, fault):
-    model.script(fault, "Whole.")
+async def test_an_overloaded_provider_is_tried_again(rig, model):
+    model.script(Fail(529, "Overloaded"), "Whole.")
     host = await rig.send()
+    assert host.said == "Whole."
+    assert "is overloaded. Trying again" in host.notices[0]
+
+
+async def test_a_stream_that_breaks_is_tried_again(rig, model):
+    host, hold = Host(), threading.Event()
+    model.script(Reply("Half", [cell()], hold=hold, cut=True), "Whole.")
+    turn = await rig.start("go", host, host.spoke)
+    hold.set()
+    await turn
     assert host.said.endswith("Whole.")
     assert host.calls == []
-    assert isinstance(fault, Reply) or "is overloaded. Trying again" in host.notices[0]
+    assert "broke off its reply. Trying again" in host.notices[0]
 
 
 async def test_a_reply_cut_by_the_output_limit_goes_on(rig, model):
     model.script(Reply("One, two, ", stop="length"), "three.")
     assert (await rig.send()).said == "One, two, three."
+
+
+async def test_a_model_that_never_ends_its_reply_is_stopped(rig, model):
+    model.script(*[Reply("On and on", stop="length")] * 9)
+    with pytest.raises(RuntimeFailure, match="cut reply after reply at the output limit"):
+        await rig.send()
+
+
+async def test_a_model_that_declines_is_not_taken_to_have_answered(rig, model):
+    model.script(*[Reply("I", stop="refusal")] * 4)
+    with pytest.raises(RuntimeFailure, match="declined to answer"):
+        await rig.send()
 
 
 async def test_compact_replaces_the_past_with_a_summary_that_survives_a_resume(rig, model):

@@ -10,7 +10,7 @@ from pydantic_ai.tools import ToolDefinition
 
 from ...tools.protocol import Result
 from ..faults import COMPACTING, Fault
-from ..protocol import Host, Prompt, RuntimeFailure, Setup
+from ..protocol import Host, Prompt, Setup
 from .compaction import resumption, summarise
 from .endpoint import Endpoint, Refusal
 from .history import History, content
@@ -89,10 +89,7 @@ class ApiConversation:
                 self._history.add_result(call, result)
             cut_replies = cut_replies + 1 if cut else 0
             if cut_replies == MOST_CUT_REPLIES:
-                raise RuntimeFailure(
-                    f"The model's reply reached its output limit {cut_replies} times in a row. "
-                    "Ask for less at once."
-                )
+                raise Refusal(Fault.ENDLESS)
             if cut:
                 turn.host.notice(
                     "The reply reached the model's output limit, so it was asked to go on."

@@ -18,6 +18,7 @@ from claude_agent_sdk import (
 
 from ...secrets import Secrets
 from ..blocks import text_blocks
+from ..faults import Fault
 from ..protocol import Crashed, Host, Prompt, ResumeFailed, RuntimeFailure, Setup
 from .account import sign_in_advice
 from .bridge import Bridge
@@ -26,6 +27,7 @@ from .reporter import Reporter
 
 # An interrupt takes about 10 ms, but one that overtakes its prompt is lost, so it is repeated.
 INTERRUPTS, INTERRUPT_SECONDS = 10, 0.5
+OVERFLOWED = "overflowed"
 
 
 class ClaudeConversation:
@@ -90,6 +92,10 @@ class ClaudeConversation:
             raise
         self._bridge.withdraw()
         if failure := self._reporter.failure(result):
+            if self._reporter.fault(result) is Fault.TOO_LONG:
+                # The program keeps what did not fit, and would fail on it in every later turn.
+                self._setup.transcript.replace([OVERFLOWED])
+                await self._end_program()
             raise failure
 
     async def _revive(self) -> None:
@@ -125,9 +131,7 @@ class ClaudeConversation:
                     await asyncio.shield(drained)
         if not (drained.done() and drained.result()):
             drained.cancel()
-            self._program.kill()
-            async with self._switching:
-                await self._disconnect()
+            await self._end_program()
         await asyncio.gather(*calls, return_exceptions=True)
 
     async def _drain(self) -> bool:
@@ -166,6 +170,11 @@ class ClaudeConversation:
         async with self._switching:
             await self._disconnect()
 
+    async def _end_program(self) -> None:
+        self._program.kill()
+        async with self._switching:
+            await self._disconnect()
+
     async def _disconnect(self) -> None:
         await self._client.disconnect()
         if self._pump:
@@ -174,6 +183,8 @@ class ClaudeConversation:
 
 
 def _saved_id(records: list[str]) -> str | None:
+    if records == [OVERFLOWED]:
+        raise ResumeFailed("It no longer fits in the model.")
     try:
         return str(uuid.UUID(records[-1])) if records else None
     except ValueError:

@@ -25,6 +25,7 @@ BY_NAME = {
     "rate_limit": Fault.LIMIT,
     "prompt_too_long": Fault.TOO_LONG,
     "blocking_limit": Fault.TOO_LONG,
+    "max_output_tokens": Fault.ENDLESS,
     "refusal": Fault.DECLINED,
 }
 BY_STATUS = {
@@ -50,6 +51,7 @@ class Reporter:
         self._heard: str | None = None  # the id of the latest reply
         self._tokens: dict[str, Any] = {}
         self._whole = False  # the latest reply came in one piece, not as a stream
+        self._answering = False  # the latest request's reply has begun
         self._error: str | None = None
         self._compact_error: str | None = None
         self._asked_to_compact = self._compacting = False
@@ -75,19 +77,29 @@ class Reporter:
             return RuntimeFailure(f"The conversation was not compacted. {self._compact_error}")
         if not result.is_error:
             return None
-        names = (result.terminal_reason, result.stop_reason, self._error)
-        fault = next((BY_NAME[name] for name in names if name in BY_NAME), None)
-        if not fault and (result.api_error_status or result.terminal_reason == "api_error"):
-            fault = _by_status(result.api_error_status)
+        fault = self.fault(result)
         detail = self._secrets.mask(result.result or "; ".join(result.errors or [result.subtype]))
         if fault is None:
             return RuntimeFailure(f"Claude Code could not finish the turn: {detail}")
         return fault.failure(self._provider, self._model, self._sign_in, detail)
 
+    def fault(self, result: ResultMessage) -> Fault | None:
+        for name in (result.terminal_reason, result.stop_reason, self._error):
+            if name in BY_NAME:
+                return BY_NAME[name]
+        if result.api_error_status or result.terminal_reason == "api_error":
+            return self._by_status(result.api_error_status)
+        return None
+
+    def _by_status(self, status: int | None) -> Fault:
+        if status is None:
+            return Fault.CUT if self._answering else Fault.UNREACHABLE
+        return BY_STATUS.get(status, Fault.SERVER if status >= 500 else Fault.REJECTED)
+
     def _event(self, event: dict[str, Any], host: Host) -> None:
         match event:
             case {"type": "message_start", "message": message}:
-                self._heard, self._whole = message["id"], False
+                self._heard, self._whole, self._answering = message["id"], False, True
                 self._model, self._tokens = message["model"], message["usage"]
             case {"type": "content_block_delta", "delta": {"type": "text_delta", "text": text}}:
                 host.text(encodable(text))
@@ -112,9 +124,13 @@ class Reporter:
             case {"subtype": "init"}:
                 self._model = data["model"]
             case {"subtype": "api_retry"}:
-                headline = _by_status(data["error_status"]).headline(self._provider, self._model)
+                headline = self._by_status(data["error_status"]).headline(
+                    self._provider, self._model
+                )
                 seconds = data["retry_delay_ms"] / 1000
                 host.notice(retry_notice(headline, seconds, data["attempt"], data["max_retries"]))
+            case {"subtype": "status", "status": "requesting"}:
+                self._answering = self._compacting = False
             case {"subtype": "status"}:
                 was, self._compacting = self._compacting, data["status"] == "compacting"
                 if self._compacting and not was and not self._asked_to_compact:
@@ -140,9 +156,3 @@ class Reporter:
             price = genai_prices.calc_price(priced, self._model, provider_id="anthropic")
             cost, window = float(price.total_price), window or price.model.context_window
         return Usage(fresh, output, read, written, cost, window)
-
-
-def _by_status(status: int | None) -> Fault:
-    if status is None:
-        return Fault.UNREACHABLE
-    return BY_STATUS.get(status, Fault.SERVER if status >= 500 else Fault.REJECTED)
