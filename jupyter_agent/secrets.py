@@ -8,7 +8,9 @@ MASK = "[secret]"
 SHORTEST = 8
 
 _SERVER_SECRET = re.compile(r"(JUPYTER|JPY_).*(TOKEN|SECRET|PASS|KEY|HEADERS).*", re.IGNORECASE)
-_PROVIDER_KEY = re.compile(r".*_API_KEY|ANTHROPIC_AUTH_TOKEN|CLAUDE_CODE_OAUTH_TOKEN", re.IGNORECASE)
+_PROVIDER_KEY = re.compile(
+    r".*_API_KEY|ANTHROPIC_AUTH_TOKEN|CLAUDE_CODE_OAUTH_TOKEN", re.IGNORECASE
+)
 
 
 class Secrets:
@@ -19,7 +21,9 @@ class Secrets:
 
     def _values(self, pattern: re.Pattern[str]) -> set[str]:
         items = self._environment.items()
-        return {value for name, value in items if pattern.fullmatch(name) and len(value) >= SHORTEST}
+        return {
+            value for name, value in items if pattern.fullmatch(name) and len(value) >= SHORTEST
+        }
 
     def environment(self, *, provider_keys: bool) -> dict[str, str]:
         """The server's environment for a child. Only an agent's program needs provider keys."""

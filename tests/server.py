@@ -67,7 +67,12 @@ class Server:
         ]
         with open(self.folder / "server.log", "ab") as log:
             self.process = subprocess.Popen(
-                command, env=self.env, cwd=self.root, stdin=subprocess.DEVNULL, stdout=log, stderr=log
+                command,
+                env=self.env,
+                cwd=self.root,
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
             )
         until(self._listening)
         return self

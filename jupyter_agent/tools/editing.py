@@ -1,14 +1,12 @@
 """Works out a change to a text file, and then makes it in one step. All of it blocks."""
 
 import codecs
-import contextlib
 import os
 import re
-import secrets
-import stat
 from dataclasses import dataclass
 from pathlib import Path
 
+from ..atomic import replace_file
 from ..errors import AgentError, TooLarge
 from .clipping import clip, count
 from .protocol import Outdated
@@ -61,28 +59,15 @@ def plan(file: Path, name: str, old: str | None, new: str) -> Edit:
 
 
 def apply(file: Path, name: str, edit: Edit) -> None:
-    """A reader sees the old file or the new one, and never a part."""
-    status = file.stat() if edit.found is not None and file.exists() else None
-    if status and not os.access(file, os.W_OK):
+    if edit.found is not None and file.exists() and not os.access(file, os.W_OK):
         raise AgentError(f"{name} is read-only.")
-    file.parent.mkdir(parents=True, exist_ok=True)
-    draft = file.with_name(f".~{secrets.token_hex(8)}")
-    # A private file's text must not be open to others even for a moment.
-    descriptor = os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600 if status else 0o666)
-    try:
-        with open(descriptor, "wb") as stream:
-            stream.write(edit.wanted)
-            stream.flush()
-            if status:
-                with contextlib.suppress(PermissionError):
-                    os.fchown(descriptor, status.st_uid if os.geteuid() == 0 else -1, status.st_gid)
-                os.fchmod(descriptor, stat.S_IMODE(status.st_mode))
-            os.fsync(descriptor)
+
+    def unchanged() -> None:
         if _contents(file, name) != edit.found:
             raise Outdated
-        draft.replace(file)
-    finally:
-        draft.unlink(missing_ok=True)
+
+    file.parent.mkdir(parents=True, exist_ok=True)
+    replace_file(file, edit.wanted, unchanged)
 
 
 def _contents(file: Path, name: str) -> bytes | None:

@@ -1,0 +1,234 @@
+"""The server extension: its settings, and the wiring of its parts."""
+
+import asyncio
+import contextlib
+import os
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from jupyter_client.kernelspec import NoSuchKernel
+from jupyter_core.paths import jupyter_data_dir
+from jupyter_server.extension.application import ExtensionApp
+from traitlets import Bool, Float, Int, Unicode, default
+
+from .approvals import handlers as approval_routes
+from .approvals.manager import Approvals
+from .background import Background
+from .commands import handlers as command_routes
+from .commands.registry import Commands
+from .commands.session import SessionCommands
+from .errors import Unavailable
+from .notebooks import handlers as document_routes
+from .notebooks.briefing import Briefing
+from .notebooks.cell_tools import CellTools
+from .notebooks.documents import Documents
+from .notebooks.journal import Journal
+from .notebooks.kernel_tools import KernelTools
+from .notebooks.kernels import Kernels
+from .notebooks.recovery import Rescuer
+from .notebooks.seen import Seen
+from .notebooks.storage import Storage
+from .notebooks.tabs import Tabs
+from .notebooks.workbench import Workbench
+from .processes import Children
+from .prompts import handlers as prompt_routes
+from .prompts.lending import lend_magic
+from .prompts.manager import Prompts
+from .secrets import Secrets
+from .sessions import handlers as session_routes
+from .sessions.catalogue import Catalogue
+from .sessions.conversations import Conversations
+from .sessions.manager import Sessions
+from .sessions.queue import Queue
+from .sessions.records import Records
+from .sessions.runner import Runner
+from .sessions.speaker import Speaker
+from .sessions.warming import Warmer
+from .store.database import Database
+from .store.events import EventLog
+from .tools.files import FileTools
+from .tools.paths import Paths
+from .tools.registry import Toolbox
+from .tools.shell import ShellTool
+from .web import pages as page_routes
+from .web import status as status_routes
+from .web import stream as stream_routes
+from .web.pages import Pages
+
+_EVENTS = "https://events.jupyter.org/jupyter_server"
+
+
+class AgentApp(ExtensionApp):
+    name = "jupyter_agent"
+
+    home = Unicode(help="Where state is kept. Env: JUPYTER_AGENT_HOME.").tag(config=True)
+    runtime = Unicode(
+        help="The runtime of a new session; empty picks a ready one. Env: JUPYTER_AGENT_RUNTIME."
+    ).tag(config=True)
+    model = Unicode(
+        help="The model of a new session; empty takes the runtime's. Env: JUPYTER_AGENT_MODEL."
+    ).tag(config=True)
+    mode = Unicode("ask", help="The mode of a new session.").tag(config=True)
+    step_limit = Int(100, min=1, help="A turn asks to go on after this many steps.").tag(
+        config=True
+    )
+    idle_seconds = Float(
+        900, min=0.1, help="An unused runtime or notebook is closed after this long."
+    ).tag(config=True)
+    lend_magic = Bool(
+        True, help="Lend %%agent to Python kernels in which Jupyter Agent is not installed."
+    ).tag(config=True)
+
+    @default("home")
+    def _default_home(self) -> str:
+        return os.environ.get("JUPYTER_AGENT_HOME") or os.path.join(jupyter_data_dir(), "agent")
+
+    @default("runtime")
+    def _default_runtime(self) -> str:
+        return os.environ.get("JUPYTER_AGENT_RUNTIME", "")
+
+    @default("model")
+    def _default_model(self) -> str:
+        return os.environ.get("JUPYTER_AGENT_MODEL", "")
+
+    def initialize_handlers(self) -> None:
+        self._server: Any = self.serverapp
+        self._root, self._home = (
+            Path(self._server.root_dir),
+            Path(self.home).expanduser().absolute(),
+        )
+        self._secrets = Secrets(os.environ, [getattr(self._server.identity_provider, "token", "")])
+        self._children, self._background = Children(self._secrets), Background(self.log)
+        self._database = Database(self._home, self._root)
+        self._events, self._pages = EventLog(self._database, self._secrets), Pages()
+        self._toolbox, self._commands = Toolbox(), Commands()
+        self._wire_sessions()
+        self._wire_notebooks()
+        self._wire_surfaces()
+
+    def _wire_sessions(self) -> None:
+        database, events, secrets = self._database, self._events, self._secrets
+        self._records = records = Records(database)
+        self._approvals = approvals = Approvals(database, events, secrets)
+        self._catalogue = catalogue = Catalogue(self._children, self.runtime, self.model)
+        self._sessions = sessions = Sessions(database, records, events, catalogue, self.mode)
+        self._conversations = conversations = Conversations(
+            database, catalogue, self._toolbox, self._children, self._background, self.idle_seconds
+        )
+        self._speaker = speaker = Speaker(records, events, catalogue, conversations, secrets)
+        self._runner = Runner(
+            records, events, approvals, speaker, self._toolbox, secrets, self.log, self.step_limit
+        )
+        self._queue = Queue(
+            *(database, records, events, sessions, approvals, conversations, self._runner),
+            *(self._commands.find, self._background),
+        )
+        self._warmer = Warmer(sessions, self._queue, speaker, conversations)
+
+    def _wire_notebooks(self) -> None:
+        server, background = self._server, self._background
+        paths, journal = Paths(self._root, self._home), Journal(self._database)
+        self._storage = storage = Storage(server.contents_manager)
+        self._tabs, self._seen = Tabs(self._pages), Seen(self._database)
+        rescuer = Rescuer(storage, journal, self._sessions.notify)
+        self._documents = documents = Documents(
+            *(storage, journal, self._tabs, rescuer, background),
+            *(self._collaboration(), self._default_kernelspec, self.idle_seconds),
+        )
+        self._kernels = kernels = Kernels(server.kernel_manager, server.session_manager, background)
+        bench = Workbench(documents, kernels, self._seen, paths, background)
+        self._toolbox.add(CellTools(bench, self._seen))
+        self._toolbox.add(KernelTools(bench, kernels))
+        self._toolbox.add(FileTools(paths))
+        self._toolbox.add(ShellTool(paths, self._children))
+        self._speaker.briefers.append(Briefing(documents, kernels, self._seen, bench).brief)
+        self._runner.finishers.append(lambda turn, _: bench.finish(turn.session_id))
+        self._database.on_open.append(lambda: background.start(documents.recover()))
+        listen = server.event_logger.add_listener
+        listen(schema_id=f"{_EVENTS}/kernel_actions/v1", listener=self._kernel_acted)
+        listen(schema_id=f"{_EVENTS}/contents_service/v1", listener=self._contents_acted)
+
+    def _wire_surfaces(self) -> None:
+        events, sessions, queue = self._events, self._sessions, self._queue
+        background, warmer, root = self._background, self._warmer, self._root
+        prompts = Prompts(
+            *(self._database, self._records, events, sessions, queue, self._catalogue),
+            *(self._documents, self._kernels, self._pages, background),
+        )
+        self._runner.finishers.append(prompts.save_answer)
+        if self.lend_magic:
+            self._kernels.on_start.append(lend_magic)
+        self._commands.add(
+            SessionCommands(
+                *(sessions, queue, self._speaker, self._conversations, self._catalogue, events),
+                self._storage.save_text,
+            )
+        )
+        self._route(
+            session_routes,
+            sessions=sessions,
+            records=self._records,
+            queue=queue,
+            warmer=warmer,
+            events=events,
+            background=background,
+            ensure_notebook=self._documents.ensure,
+        )
+        self._route(
+            status_routes,
+            root=root,
+            events=events,
+            sessions=sessions,
+            approvals=self._approvals,
+            catalogue=self._catalogue,
+        )
+        self._route(approval_routes, approvals=self._approvals)
+        self._route(command_routes, commands=self._commands)
+        self._route(document_routes, documents=self._documents, tabs=self._tabs)
+        self._route(prompt_routes, prompts=prompts, warmer=warmer, background=background, root=root)
+        self._route(page_routes, events=events, pages=self._pages)
+        self._route(stream_routes, events=events)
+
+    def _route(self, feature: ModuleType, **needs: Any) -> None:
+        self.handlers += [(f"api/agent/{path}", handler, needs) for path, handler in feature.ROUTES]
+
+    def _collaboration(self) -> Any:
+        point = self._server.extension_manager.extension_points.get("jupyter_server_ydoc")
+        return point.app if point and not point.app.disable_rtc else None
+
+    def _default_kernelspec(self) -> dict[str, Any]:
+        name = self._server.kernel_manager.default_kernel_name
+        with contextlib.suppress(NoSuchKernel, AttributeError):  # a gateway answers only later
+            spec = self._server.kernel_spec_manager.get_kernel_spec(name)
+            shown = {"display_name": spec.display_name, "language": spec.language}
+            return {"kernelspec": {"name": name, **shown}}
+        return {}
+
+    async def _kernel_acted(self, logger: Any, schema_id: str, data: dict[str, Any]) -> None:
+        await self._kernels.acted(data)
+
+    async def _contents_acted(self, logger: Any, schema_id: str, data: dict[str, Any]) -> None:
+        if data["action"] == "rename" and self._database.is_open:
+            old, new = data["source_path"].strip("/"), data["path"].strip("/")
+            for follower in (self._documents, self._seen, self._sessions):
+                follower.follow_rename(old, new)
+            await self._kernels.follow_rename(old, new)
+
+    async def _start_jupyter_server_extension(self, serverapp: Any) -> None:
+        try:
+            self._database.open()
+        except Unavailable as error:
+            self.log.warning("Jupyter Agent is off: %s", error)
+
+    def current_activity(self) -> bool:
+        """Keeps the server from shutting down as idle."""
+        return self._queue.is_busy
+
+    async def stop_extension(self) -> None:
+        await self._queue.close()
+        await self._documents.close()
+        self._kernels.close()
+        await self._background.close()
+        await asyncio.to_thread(self._children.close)
+        self._database.close()

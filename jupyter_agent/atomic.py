@@ -1,0 +1,30 @@
+"""Writes a file so that a reader, or a crash, meets the old one or the new one and never a part."""
+
+import contextlib
+import os
+import secrets
+import stat
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+
+def replace_file(file: Path, data: bytes, last_check: Callable[[], None]) -> None:
+    """Keep the file's permissions. If `last_check` raises, the file stays as it is. It blocks."""
+    status = file.stat() if file.exists() else None
+    draft = file.with_name(f".~{secrets.token_hex(8)}")
+    # A private file's text must not be open to others even for a moment.
+    mode = 0o600 if status else 0o666
+    try:
+        with open(draft, "xb", opener=lambda path, flags: os.open(path, flags, mode)) as stream:
+            stream.write(data)
+            stream.flush()
+            if status and sys.platform != "win32":
+                with contextlib.suppress(PermissionError):
+                    os.chown(draft, status.st_uid if os.geteuid() == 0 else -1, status.st_gid)
+                    os.chmod(draft, stat.S_IMODE(status.st_mode))
+            os.fsync(stream.fileno())
+        last_check()
+        draft.replace(file)
+    finally:
+        draft.unlink(missing_ok=True)

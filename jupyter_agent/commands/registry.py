@@ -1,0 +1,103 @@
+"""Slash commands: a marked method gives the name, the usage and the help."""
+
+import difflib
+import inspect
+import re
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from ..errors import AgentError
+from ..sessions.turn import Turn
+
+Method = TypeVar("Method", bound=Callable[..., Awaitable[str]])
+
+# "/data/sales.csv looks wrong" is a prompt, not a command.
+_COMMAND = re.compile(r"\s*/([A-Za-z][\w:-]*)(?:\s+(.*))?", re.DOTALL)
+
+
+def command(*, immediate: bool = False) -> Callable[[Method], Method]:
+    """Mark a method that takes the turn, and at most one text, and returns Markdown.
+
+    An immediate command runs at once, even while the session works.
+    """
+
+    def mark(method: Method) -> Method:
+        method.is_immediate = immediate  # type: ignore[attr-defined]
+        return method
+
+    return mark
+
+
+@dataclass(frozen=True)
+class Command:
+    name: str
+    method: Callable[..., Awaitable[str]]
+    immediate: bool
+
+    @property
+    def parameter(self) -> str | None:
+        return next(iter(list(inspect.signature(self.method).parameters)[1:]), None)
+
+    @property
+    def usage(self) -> str:
+        return f"/{self.name} [{self.parameter}]" if self.parameter else f"/{self.name}"
+
+    @property
+    def help(self) -> str:
+        return " ".join((self.method.__doc__ or "").split())
+
+
+@dataclass(frozen=True)
+class Invocation:
+    command: Command
+    argument: str
+
+    @property
+    def immediate(self) -> bool:
+        return self.command.immediate
+
+    async def run(self, turn: Turn) -> None:
+        if self.argument and not self.command.parameter:
+            raise AgentError(f"/{self.command.name} takes nothing after it.")
+        turn.text(await self.command.method(turn, *filter(None, [self.argument])))
+
+
+@dataclass(frozen=True)
+class Unknown:
+    message: str
+    immediate: bool = True
+
+    async def run(self, turn: Turn) -> None:
+        raise AgentError(self.message)
+
+
+class Commands:
+    def __init__(self) -> None:
+        self._commands: dict[str, Command] = {}
+        self.add(self)
+
+    def add(self, owner: object) -> None:
+        """Offer each method of `owner` that is marked `@command`."""
+        for name, member in vars(type(owner)).items():
+            if hasattr(member, "is_immediate"):
+                self._commands[name] = Command(name, getattr(owner, name), member.is_immediate)
+
+    def describe(self) -> list[dict[str, Any]]:
+        return [{"name": c.name, "usage": c.usage, "help": c.help} for c in self._commands.values()]
+
+    def find(self, text: str) -> Invocation | Unknown | None:
+        """None if the text is a prompt."""
+        if not (match := _COMMAND.fullmatch(text)):
+            return None
+        name = match[1].lower()[:100]
+        if name in self._commands:
+            return Invocation(self._commands[name], (match[2] or "").strip())
+        nearest = difflib.get_close_matches(name, self._commands, n=1, cutoff=0.5)
+        hint = f"Did you mean /{nearest[0]}?" if nearest else "/help lists them."
+        return Unknown(f"There is no command /{name}. {hint}")
+
+    @command(immediate=True)
+    async def help(self, turn: Turn) -> str:
+        """List the commands."""
+        return "\n".join(f"- `{c.usage}`: {c.help}" for c in self._commands.values())

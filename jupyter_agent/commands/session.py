@@ -1,0 +1,138 @@
+"""The commands that steer a session."""
+
+import posixpath
+from collections.abc import Awaitable, Callable
+
+from ..errors import AgentError
+from ..sessions.catalogue import Catalogue
+from ..sessions.conversations import Conversations
+from ..sessions.export import FORMATS, export
+from ..sessions.manager import Sessions
+from ..sessions.queue import Queue
+from ..sessions.records import OWNER_ORIGINS
+from ..sessions.speaker import Speaker
+from ..sessions.turn import Turn
+from ..store.events import EventLog
+from .registry import command
+
+_MODES = {
+    "plan": "read only",
+    "ask": "reading is free, and all else asks",
+    "accept-edits": "edits are free, and running asks",
+    "auto": "nothing asks, except a kernel restart or a guarded path",
+}
+
+
+class SessionCommands:
+    def __init__(
+        self,
+        sessions: Sessions,
+        queue: Queue,
+        speaker: Speaker,
+        conversations: Conversations,
+        catalogue: Catalogue,
+        events: EventLog,
+        save_text: Callable[[str, str], Awaitable[str]],
+    ) -> None:
+        self._sessions, self._queue, self._speaker = sessions, queue, speaker
+        self._conversations, self._catalogue = conversations, catalogue
+        self._events, self._save_text = events, save_text
+
+    @command()
+    async def new(self, turn: Turn) -> str:
+        """Start a new conversation. The notebook, the kernel and the log stay."""
+        await self._conversations.forget(turn.session_id)
+        self._sessions.forget_history(turn.session_id)
+        return "A new conversation starts here. The notebook and its kernel are as they were."
+
+    @command(immediate=True)
+    async def stop(self, turn: Turn) -> str:
+        """Stop the turn, its cell and any queued messages."""
+        return "Stopped." if await self._queue.interrupt(turn.session_id) else "Nothing is running."
+
+    @command()
+    async def model(self, turn: Turn, choice: str = "") -> str:
+        """Show the models, or switch with `MODEL`, `RUNTIME` or `RUNTIME MODEL`."""
+        offers = await self._catalogue.offers()
+        if not choice:
+            lines = [
+                f"- `{name}`: " + (f"ready, {offer.provider}" if offer.ready else offer.problem)
+                for name, offer in offers.items()
+            ]
+            return "\n".join([self._using(turn), "", *lines])
+        words = choice.split()
+        runtime = words.pop(0).lower() if words[0].lower() in offers else None
+        if len(words) > 1:
+            raise AgentError("Write /model MODEL, /model RUNTIME or /model RUNTIME MODEL.")
+        model = words[0] if words else None
+        kept = None if turn.session.picked else turn.session.runtime
+        offer = (await self._catalogue.choose(runtime or kept, model)).offer
+        if not offer.ready:
+            raise AgentError(f"Nothing was changed. {offer.problem}")
+        await self._sessions.change(
+            turn.session_id, by_owner=_is_owners(turn), runtime=runtime, model=model
+        )
+        return self._using(turn)
+
+    @command(immediate=True)
+    async def mode(self, turn: Turn, name: str = "") -> str:
+        """Show or set what asks first: `ask`, `accept-edits`, `plan` or `auto`."""
+        session = await self._sessions.change(turn.session_id, by_owner=_is_owners(turn), mode=name)
+        return f"The mode is `{session.mode}`: {_MODES[session.mode]}."
+
+    @command()
+    async def compact(self, turn: Turn) -> str:
+        """Replace the conversation with a summary, to free context."""
+        if await self._speaker.compact(turn):
+            return "The conversation is now a summary. The session's log still has all of it."
+        return "There is no conversation to compact yet."
+
+    @command(immediate=True)
+    async def status(self, turn: Turn) -> str:
+        """Show the session's state, model, mode and use of tokens."""
+        session = turn.session
+        queued = self._sessions.describe(session)["queued"]
+        lines = [
+            f"Session `{session.id}` is {session.status}"
+            + (f", with {queued} queued." if queued else "."),
+            f"Notebook: `{session.notebook}`" if session.notebook else "No notebook",
+            self._using(turn),
+            f"Mode: `{session.mode}`",
+            *self._usage(session.id),
+        ]
+        return "\n".join(f"- {line}" for line in lines)
+
+    @command(immediate=True)
+    async def export(self, turn: Turn, format: str = "markdown") -> str:
+        """Save the whole session beside its notebook, as `markdown` or `json`."""
+        text = await export(self._sessions, self._events, turn.session_id, format.lower())
+        stem = posixpath.splitext(turn.notebook or "agent")[0]
+        path = await self._save_text(f"{stem}-session.{FORMATS[format.lower()][0]}", text)
+        return f"Saved as `{path}`."
+
+    def _using(self, turn: Turn) -> str:
+        session = turn.session
+        if session.runtime is None:
+            return "No model is connected."
+        model = f"`{session.model}`" if session.model else "its default model"
+        return f"Using the `{session.runtime}` runtime, with {model}."
+
+    def _usage(self, session: str) -> list[str]:
+        requests = self._events.of_type("usage", session)
+        if not requests:
+            return []
+        kinds = ("input_tokens", "cache_read_tokens", "cache_write_tokens")
+        sent = [sum(request[kind] for kind in kinds) for request in requests]
+        cached = sum(request["cache_read_tokens"] for request in requests)
+        written = sum(request["output_tokens"] for request in requests)
+        cost = sum(request["cost_usd"] or 0 for request in requests)
+        window = requests[-1]["context_window"]
+        return [
+            f"Context: {sent[-1]:,}" + (f" of {window:,} tokens" if window else " tokens"),
+            f"In all: {sum(sent):,} tokens in ({cached:,} from the cache), {written:,} out"
+            + (f", about {cost:.2f} USD" if cost else ""),
+        ]
+
+
+def _is_owners(turn: Turn) -> bool:
+    return turn.record.origin in OWNER_ORIGINS

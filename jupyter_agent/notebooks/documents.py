@@ -1,0 +1,181 @@
+"""Opens each notebook once, and closes it when no agent has used it for a while."""
+
+import asyncio
+import contextlib
+import time
+import weakref
+from collections.abc import Callable
+from typing import Any
+
+from ..background import Background
+from ..errors import AgentError, Conflict, NotFound
+from .document import Document
+from .fields import Json
+from .file_document import FileDocument, describe_change
+from .journal import Journal
+from .notebook import FIRST_MINOR_WITH_IDS, Notebook
+from .recovery import Rescuer, is_same
+from .revisions import patch_of
+from .shared_document import SharedDocument
+from .storage import File, Storage, api_path
+from .tabs import Tabs
+
+
+class Documents:
+    def __init__(
+        self,
+        storage: Storage,
+        journal: Journal,
+        tabs: Tabs,
+        rescuer: Rescuer,
+        background: Background,
+        collaboration: Any,
+        default_kernelspec: Callable[[], Json],
+        idle_seconds: float,
+    ) -> None:
+        """`collaboration` is jupyter-collaboration's extension, if that is on."""
+        self._storage, self._journal, self._tabs = storage, journal, tabs
+        self._rescuer, self._background, self._collaboration = rescuer, background, collaboration
+        self._default_kernelspec, self._idle_seconds = default_kernelspec, idle_seconds
+        self._live: dict[str, FileDocument] = {}
+        self._shared: dict[str, SharedDocument] = {}
+        self._locks = weakref.WeakValueDictionary[str, asyncio.Lock]()
+
+    @property
+    def is_shared(self) -> bool:
+        return self._collaboration is not None
+
+    async def open(self, path: str) -> Document:
+        if not self.is_shared:
+            return await self.live(path)
+        if path not in self._shared:
+            self._shared[path] = SharedDocument(path, self._collaboration, self._storage)
+        return self._shared[path]
+
+    async def ensure(self, path: str) -> str:
+        """Create the notebook if it does not exist, check that it opens, and return its path."""
+        path = api_path(path)
+        async with self._lock(path):
+            if not await self._storage.exists(path):
+                metadata = await asyncio.to_thread(self._default_kernelspec)
+                await self._storage.create(path, Notebook({}, metadata, FIRST_MINOR_WITH_IDS))
+        await (await self.open(path)).look()
+        return path
+
+    async def live(self, path: str) -> FileDocument:
+        async with self._lock(path):
+            return self._find(path) or self._go_live(path, *await self._read(path))
+
+    async def load(self, path: str, since: str | None) -> Json:
+        """For a tab: the whole notebook, or its change since a version."""
+        async with self._lock(path):
+            if not (document := self._find(path)):
+                file, notebook = await self._read(path)
+                if notebook is file.notebook:
+                    return _loaded(file, since)
+                document = self._go_live(path, file, notebook)
+        # A tab loads anew after "Trust Notebook", which changes the signature and not the file.
+        await document.refresh(reread=since is None)
+        if since is not None:
+            return document.change(since)
+        model = {**document.model, "format": "json", "content": document.notebook.to_json()}
+        running = list(document.running)
+        return {"version": document.version, "live": True, "running": running, "model": model}
+
+    async def save(self, path: str, base: str, notebook: Notebook) -> File:
+        """For a tab: save all of a notebook that is not live, if the file is still at `base`."""
+        async with self._lock(path):
+            stamp, known = await self._storage.stamp(path), self._journal.known(path)
+            if (
+                self._find(path)
+                or not (known and known.version == base)
+                or known.hash != await self._storage.hash(path)
+            ):
+                raise Conflict(f"{path} has changed. Merge, and send again.")
+            file = await self._storage.write(path, notebook, stamp)
+            self._journal.remember(path, file.known)
+        self._tabs.post(path, {"type": "document.changed"})
+        return file
+
+    def follow_rename(self, old: str, new: str) -> None:
+        self._journal.follow_rename(old, new)
+        documents: dict[str, Any]
+        for documents in (self._live, self._shared):
+            for path in [p for p in documents if f"{p}/".startswith(f"{old}/")]:
+                document = documents.pop(path)
+                document.path = new + path.removeprefix(old)
+                documents[document.path] = document
+                self._tabs.follow_rename(path, document.path)
+
+    async def recover(self) -> None:
+        """Write what the last server had accepted, and had not written."""
+        for path in self._journal.unwritten_paths():
+            try:
+                await (await self.live(path)).flush()
+            except AgentError as error:
+                self._background.log.warning("Jupyter Agent: %s", error)
+
+    async def close(self) -> None:
+        for document in [*self._live.values(), *self._shared.values()]:
+            with contextlib.suppress(AgentError):  # the store keeps the changes for the next start
+                await document.flush()
+
+    def _lock(self, path: str) -> asyncio.Lock:
+        return self._locks.setdefault(path, asyncio.Lock())
+
+    def _find(self, path: str) -> FileDocument | None:
+        document = self._live.get(path)
+        return None if document is None or document.is_gone else document
+
+    async def _read(self, path: str) -> tuple[File, Notebook]:
+        """The file, and the notebook with whatever a crash kept from being written."""
+        known = self._journal.known(path)
+        try:
+            file = await self._storage.read(path, known)
+        except NotFound:
+            orphans = self._journal.replay(path, Notebook({}, {}, FIRST_MINOR_WITH_IDS))
+            if orphans.cells:
+                await self._rescuer.rescue(path, orphans, "was deleted or moved away")
+            self._journal.clear(path)
+            raise
+        notebook = self._journal.replay(path, file.notebook)
+        if notebook is not file.notebook and not (known and known.hash == file.known.hash):
+            if not is_same(file.notebook, notebook):
+                await self._rescuer.rescue(path, notebook, "was changed by another program")
+            self._journal.clear(path)
+            notebook = file.notebook
+        self._journal.remember(path, file.known)
+        return file, notebook
+
+    def _go_live(self, path: str, file: File, notebook: Notebook) -> FileDocument:
+        self._live[path] = document = FileDocument(
+            path,
+            file,
+            notebook,
+            self._storage,
+            self._journal,
+            self._tabs,
+            self._rescuer,
+            self._background,
+        )
+        self._background.start(self._close_when_idle(document))
+        return document
+
+    async def _close_when_idle(self, document: FileDocument) -> None:
+        while not document.is_gone:
+            await asyncio.sleep(self._idle_seconds / 4)
+            idle = time.monotonic() - document.used_at
+            if idle > self._idle_seconds and document.is_written and not document.running:
+                document.is_gone = True
+        if self._live.get(document.path) is document:
+            del self._live[document.path]
+
+
+def _loaded(file: File, since: str | None) -> Json:
+    version, notebook = file.known.version, file.notebook
+    if since is None:
+        model = {**file.model, "content": notebook.to_json()}
+        return {"version": version, "live": False, "running": [], "model": model}
+    is_current = since == version
+    patch = patch_of(notebook, [] if is_current else None)
+    return describe_change(since if is_current else None, version, notebook, patch)

@@ -1,0 +1,235 @@
+"""A live notebook: changed in memory, kept in the store, shown to tabs, and written soon after."""
+
+import asyncio
+import contextlib
+import time
+from dataclasses import replace
+
+from ..background import Background
+from ..errors import AgentError, Conflict, NotFound
+from .fields import Json, dict_of
+from .journal import Journal
+from .notebook import FIRST_MINOR_WITH_IDS, Cell, Notebook, Patch
+from .recovery import Rescuer, keep_trust, rebase
+from .revisions import Revisions, patch_of
+from .storage import File, Storage
+from .tabs import Tabs
+
+WRITE_DELAY = 0.4
+LONGEST_WRITE_DELAY = 30.0
+WRITE_TRIES = 5
+RENAME_GRACE = 0.1  # Jupyter announces a rename just after it has moved the file
+
+
+class FileDocument:
+    def __init__(
+        self,
+        path: str,
+        file: File,
+        notebook: Notebook,
+        storage: Storage,
+        journal: Journal,
+        tabs: Tabs,
+        rescuer: Rescuer,
+        background: Background,
+    ) -> None:
+        """`notebook` is the file's own, or that with changes recovered from the store."""
+        self.path, self.file, self.notebook = path, file, file.notebook
+        self.running: set[str] = set()
+        self.is_gone = False
+        self.used_at = time.monotonic()
+        self._storage, self._journal, self._tabs = storage, journal, tabs
+        self._rescuer, self._background = rescuer, background
+        self._revisions = Revisions(file.known.version)
+        self._shown: str | None = None  # the version that tabs have, while they are owed a change
+        self._lock = asyncio.Lock()  # held while the file is read or written
+        self._writer: asyncio.Task[None] | None = None
+        self._write_delay = WRITE_DELAY
+        self._adopt(file, notebook)
+
+    @property
+    def version(self) -> str:
+        return self._revisions.version
+
+    @property
+    def is_written(self) -> bool:
+        return self.notebook is self.file.notebook
+
+    @property
+    def model(self) -> Json:
+        """The contents API's, under the name that the file has now."""
+        name = self.path.rpartition("/")[2]
+        return {**self.file.model, "path": self.path, "name": name, "content": None, "format": None}
+
+    async def look(self) -> Notebook:
+        await self.refresh()
+        self._show()
+        await self._tabs.gather(self.path, "draft")
+        notebook = self.notebook
+        for draft in self._tabs.drafts(self.path):
+            notebook = notebook.apply(draft)
+        return notebook
+
+    async def settle(self, *, everything: bool = False) -> Notebook:
+        await self.refresh()
+        self._show()
+        await self._tabs.gather(self.path, "commit", everything)
+        return self.notebook
+
+    async def insert(self, cell: Cell, after: str | None) -> None:
+        self._edit(Patch([cell], self.notebook.placing(cell["id"], after)))
+
+    async def move(self, id: str, after: str | None) -> None:
+        self._edit(Patch(order=self.notebook.placing(id, after)))
+
+    async def delete(self, id: str) -> None:
+        self._edit(Patch(order=[other for other in self.notebook.cells if other != id]))
+
+    async def update(self, id: str, fields: Json, *, passing: bool = False) -> None:
+        cell = self.notebook.cells.get(id)
+        if cell is None or self.is_gone or ("outputs" in fields and cell["cell_type"] != "code"):
+            return
+        if "metadata" in fields:
+            fields = {**fields, "metadata": {**dict_of(cell.get("metadata")), **fields["metadata"]}}
+        changed = {k: v for k, v in fields.items() if k not in cell or cell[k] != v}
+        if changed or not passing:
+            self._edit(Patch([{"id": id, **changed}]), passing)
+
+    async def set_running(self, id: str, running: bool) -> None:
+        (self.running.add if running else self.running.discard)(id)
+        self._advance(Patch())
+
+    def accept(self, base: str, patch: Patch) -> None:
+        """Apply a tab's patch, unless something in it has changed since the tab last looked."""
+        changed = self._revisions.since(base)
+        if changed is None or self.notebook.clashes(patch, changed):
+            raise Conflict(f"{self.path} has changed. Merge, and send again.")
+        if patch.parts:
+            self._commit(patch, self.notebook.apply(patch))
+
+    def change(self, since: str) -> Json:
+        parts = self._revisions.since(since)
+        return describe_change(
+            None if parts is None else since,
+            self.version,
+            self.notebook,
+            patch_of(self.notebook, parts),
+        ) | {"live": True, "running": list(self.running)}
+
+    async def refresh(self, *, reread: bool = False) -> None:
+        """Take in what someone else has written to the file."""
+        self.used_at = time.monotonic()
+        if self.is_gone:
+            raise NotFound(f"{self.path} was deleted or moved away.")
+        # A write in progress changes the stamp too, and makes this check itself.
+        if reread or not self._lock.locked():
+            async with self._lock:
+                await self._refresh(reread)
+
+    async def flush(self) -> None:
+        # Shielded, since a write in its thread cannot be stopped, and must be accounted for.
+        if not self.is_written and (failure := await asyncio.shield(self._write())):
+            raise failure
+
+    async def _write(self) -> AgentError | None:
+        try:
+            async with self._lock:
+                for _ in range(WRITE_TRIES):
+                    await self._refresh()
+                    with contextlib.suppress(Conflict, NotFound):
+                        await self._write_once()
+                        return None
+        except AgentError as error:
+            return None if self.is_gone else error
+        return AgentError(f"{self.path} cannot be saved: something else keeps changing it.")
+
+    async def _write_once(self) -> None:
+        if not self.is_written:
+            revision, started = self._revisions.number, time.monotonic()
+            self.file = await self._storage.write(self.path, self.notebook, self.file.stamp)
+            self._journal.remember(self.path, self.file.known, written_up_to=revision)
+            # A large notebook is written less often, so that writing takes little of the time.
+            took = time.monotonic() - started
+            self._write_delay = min(max(WRITE_DELAY, 5 * took), LONGEST_WRITE_DELAY)
+
+    async def _keep_writing(self) -> None:
+        failing = False
+        while not (self.is_written or self.is_gone):
+            await asyncio.sleep(LONGEST_WRITE_DELAY if failing else self._write_delay)
+            try:
+                await self.flush()
+                failing = False
+            except AgentError as error:
+                if not failing:
+                    self._rescuer.notify(
+                        self.path, f"{error} The changes are kept, and tried again."
+                    )
+                failing = True
+
+    async def _refresh(self, reread: bool = False) -> None:
+        try:
+            stamp = await self._storage.stamp(self.path)
+        except NotFound:
+            await asyncio.sleep(RENAME_GRACE)
+            if not await self._storage.exists(self.path):
+                await self._lose_file()
+            stamp = await self._storage.stamp(self.path)
+        if stamp == self.file.stamp and not reread:
+            return
+        file = await self._storage.read(self.path, self.file.known)
+        file = replace(file, notebook=keep_trust(file.notebook, self.file.notebook))
+        if file.known.hash == self.file.known.hash and not reread:
+            self.file = replace(self.file, stamp=file.stamp)
+            return
+        while (rebased := rebase(self.file.notebook, ours := self.notebook, file.notebook)) is None:
+            await self._rescuer.rescue(self.path, ours, "was changed by another program")
+            if self.notebook.cells.keys() == ours.cells.keys():
+                break
+        self._adopt(file, rebased or file.notebook)
+
+    async def _lose_file(self) -> None:
+        if not (self.is_written or self.is_gone):
+            await self._rescuer.rescue(self.path, self.notebook, "was deleted or moved away")
+        self.is_gone = True
+        raise NotFound(f"{self.path} was deleted or moved away.")
+
+    def _adopt(self, file: File, notebook: Notebook) -> None:
+        patch, upgraded = self.notebook.patch_to(notebook), notebook.minor != self.notebook.minor
+        self.file, self.notebook = file, notebook
+        if patch.parts or upgraded:
+            self._tabs.outdate_drafts(self.path)
+            self._advance(patch)
+        self._journal.restart(
+            self.path, file.known, self._revisions.number, file.notebook, notebook
+        )
+
+    def _edit(self, patch: Patch, passing: bool = False) -> None:
+        minor = max(self.notebook.minor, FIRST_MINOR_WITH_IDS)
+        self._commit(patch, replace(self.notebook.apply(patch), minor=minor), passing)
+
+    def _commit(self, patch: Patch, result: Notebook, passing: bool = False) -> None:
+        if not passing:
+            self._journal.record(self.path, self._revisions.number + 1, patch, result)
+            self._tabs.outdate_drafts(self.path)
+        self.notebook = result
+        self._advance(patch)
+
+    def _advance(self, patch: Patch) -> None:
+        self.used_at = time.monotonic()
+        if self._shown is None:
+            self._shown = self.version
+            asyncio.get_running_loop().call_soon(self._show)
+        self._revisions.advance(patch.parts)
+        if not self.is_written and (self._writer is None or self._writer.done()):
+            self._writer = self._background.start(self._keep_writing())
+
+    def _show(self) -> None:
+        since, self._shown = self._shown, None
+        if since is not None and self._tabs.is_shown(self.path):
+            self._tabs.post(self.path, {"type": "document.changed", "change": self.change(since)})
+
+
+def describe_change(since: str | None, version: str, notebook: Notebook, patch: Patch) -> Json:
+    """A change as a tab gets it, for a notebook that is not live."""
+    head = {"since": since, "version": version, "live": False, "running": []}
+    return {**head, "nbformat": 4, "nbformat_minor": notebook.minor, **patch.to_json()}

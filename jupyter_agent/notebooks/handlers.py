@@ -1,0 +1,93 @@
+"""The routes through which a tab loads, pulls and saves a notebook."""
+
+import json
+from typing import Any
+
+from ..errors import AgentError, TooLarge, Unavailable
+from ..web.handler import AgentHandler, needs
+from .documents import Documents
+from .fields import Json
+from .notebook import Notebook, Patch
+from .storage import api_path
+from .tabs import Tabs
+
+
+class DocumentHandler(AgentHandler):
+    auth_resource = "contents"
+
+    def initialize(self, documents: Documents, tabs: Tabs) -> None:
+        self.documents, self.tabs = documents, tabs
+
+    @needs("read")
+    async def get(self, path: str) -> None:
+        try:
+            self.answer(await self.documents.load(self._path(path), self.query("since")))
+        except TooLarge as error:
+            raise Unavailable(str(error)) from None
+
+    @needs("write")
+    async def put(self, path: str) -> None:
+        body = self._body()
+        content = _field(body, "content", dict)
+        cells = _cells(content)
+        _field(content, "nbformat_minor", int)
+        notebook = Notebook.from_json(content)
+        if len(notebook.cells) != len(cells):
+            raise AgentError("Each cell needs an id of its own.")
+        file = await self.documents.save(self._path(path), _field(body, "base", str), notebook)
+        self.answer({"version": file.known.version, "model": file.model})
+
+    @needs("write")
+    async def patch(self, path: str) -> None:
+        path, body = self._path(path), self._body()
+        base, tab, intent = (_field(body, name, str) for name in ("base", "tab", "intent"))
+        patch = _patch(body)
+        if intent == "draft":
+            self.tabs.patched(path, tab, patch)
+            self.answer({})
+            return
+        if intent not in ("commit", "save"):
+            raise AgentError("intent must be draft, commit or save.")
+        document = await self.documents.live(path)
+        await document.refresh()
+        document.accept(base, patch)
+        self.tabs.patched(path, tab, None)
+        if intent == "save":
+            await document.flush()
+        self.answer({"change": document.change(base), "model": document.model})
+
+    def _path(self, path: str) -> str:
+        if self.documents.is_shared:
+            raise Unavailable("jupyter-collaboration keeps this server's notebooks.")
+        return api_path(path)
+
+    def _body(self) -> Json:
+        # Not through pydantic: saving a notebook should not cost its import, nor a second copy.
+        try:
+            return _field({"body": json.loads(self.request.body)}, "body", dict)  # type: ignore[no-any-return]
+        except (ValueError, RecursionError) as error:
+            raise AgentError(f"The body is not JSON: {error}") from None
+
+
+def _field(holder: Json, name: str, kind: type) -> Any:
+    if not isinstance(holder.get(name), kind):
+        raise AgentError(f"{name} must be a {kind.__name__}.")
+    return holder[name]
+
+
+def _cells(holder: Json) -> list[Json]:
+    cells: list[Json] = _field(holder, "cells", list)
+    if not all(isinstance(c, dict) and isinstance(c.get("id"), str) and c["id"] for c in cells):
+        raise AgentError("Each cell needs an id.")
+    return cells
+
+
+def _patch(body: Json) -> Patch:
+    order = _field(body, "order", list) if "order" in body else None
+    if order and not (all(isinstance(id, str) for id in order) and len(set(order)) == len(order)):
+        raise AgentError("order must list each cell's id once.")
+    metadata = _field(body, "metadata", dict) if "metadata" in body else None
+    return Patch(_cells(body) if "cells" in body else [], order, metadata)
+
+
+ROUTES = [("documents/(.+)", DocumentHandler)]

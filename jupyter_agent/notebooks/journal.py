@@ -1,0 +1,77 @@
+"""What the store keeps of a notebook: its file as we left it, and changes that it lacks."""
+
+import json
+from dataclasses import replace
+
+from ..store.database import Database
+from .identity import Known
+from .notebook import Notebook, Patch
+
+_CELL = "cell "
+
+
+class Journal:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def known(self, path: str) -> Known | None:
+        sql = "SELECT hash, ids FROM notebooks WHERE path = ?"
+        row = self._database.execute(sql, path).fetchone()
+        return Known(row["hash"], json.loads(row["ids"])) if row else None
+
+    def remember(self, path: str, known: Known, written_up_to: int | None = None) -> None:
+        with self._database.transaction():
+            self._database.execute(
+                "INSERT OR REPLACE INTO notebooks VALUES (?, ?, ?)",
+                *(path, known.hash, json.dumps(known.ids)),
+            )
+            if written_up_to is not None:
+                sql = "DELETE FROM unwritten WHERE path = ? AND revision <= ?"
+                self._database.execute(sql, path, written_up_to)
+
+    def record(self, path: str, revision: int, patch: Patch, result: Notebook) -> None:
+        """Whole cells are kept, so that a recovery copy needs nothing of the file."""
+        ids = [cell["id"] for cell in patch.cells if cell["id"] in result.cells]
+        parts: dict[str, object] = {_CELL + id: result.cells[id] for id in ids}
+        parts["minor"] = result.minor
+        if patch.order is not None:
+            parts["order"] = list(result.cells)
+        if patch.metadata is not None:
+            parts["metadata"] = result.metadata
+        self._database.execute_many(
+            "INSERT OR REPLACE INTO unwritten VALUES (?, ?, ?, ?)",
+            [(path, part, revision, json.dumps(value)) for part, value in parts.items()],
+        )
+
+    def restart(
+        self, path: str, known: Known, revision: int, file: Notebook, now: Notebook
+    ) -> None:
+        """Keep just what lies between this file and the notebook as it is now."""
+        with self._database.transaction():
+            self.clear(path)
+            self.remember(path, known)
+            if now is not file:
+                self.record(path, revision, file.patch_to(now), now)
+
+    def clear(self, path: str) -> None:
+        self._database.execute("DELETE FROM unwritten WHERE path = ?", path)
+
+    def replay(self, path: str, file: Notebook) -> Notebook:
+        """The file with the unwritten changes on top, or the file itself if there are none."""
+        rows = self._database.execute("SELECT part, value FROM unwritten WHERE path = ?", path)
+        parts = {part: json.loads(value) for part, value in rows}
+        if not parts:
+            return file
+        changed = {cell["id"]: cell for part, cell in parts.items() if part.startswith(_CELL)}
+        cells = {**file.cells, **changed}
+        cells = {id: cells[id] for id in parts.get("order", cells) if id in cells}
+        metadata = parts.get("metadata", file.metadata)
+        return replace(file, cells=cells, metadata=metadata, minor=parts.get("minor", file.minor))
+
+    def unwritten_paths(self) -> list[str]:
+        return [path for (path,) in self._database.execute("SELECT DISTINCT path FROM unwritten")]
+
+    def follow_rename(self, old: str, new: str) -> None:
+        with self._database.transaction():
+            for table in ("notebooks", "unwritten"):
+                self._database.move_paths(table, "path", old, new)

@@ -1,0 +1,223 @@
+"""The server's own connection to one life of a kernel: from its start to a restart or its end."""
+
+import asyncio
+import contextlib
+import secrets
+from collections import deque
+from collections.abc import AsyncIterator, Awaitable, Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from jupyter_core.utils import ensure_async
+
+from ..background import Background
+from ..errors import AgentError
+from .fields import Json
+
+Sink = Callable[[str, Json], None]
+STOP_PATIENCE = 5.0
+_SINKS_KEPT = 32  # a finished cell can still print from a thread, or have a display updated
+_LOST_IDLE = 3.0  # IOPub drops messages under a flood, and one may be the last
+_NUDGE = 0.05
+
+
+class KernelEnded(AgentError):
+    """The kernel died, restarted or was shut down."""
+
+
+@dataclass
+class Run:
+    """Code that someone else ran."""
+
+    request: str
+    code: str
+    count: int | None
+    error: str | None = None
+
+
+@dataclass
+class _Request:
+    reply: asyncio.Future[Json]
+    idle: asyncio.Future[None]
+    started: asyncio.Event = field(default_factory=asyncio.Event)
+
+
+class Kernel:
+    def __init__(
+        self,
+        manager: Any,
+        client: Any,
+        background: Background,
+        on_display: Callable[["Kernel", Run, Json], None],
+    ) -> None:
+        """`on_display` gets each bundle that someone else's code displays."""
+        self.id: str = manager.kernel_id
+        self.life = secrets.token_hex(4)
+        self.has_died = False
+        self.ended: asyncio.Future[str] = asyncio.get_running_loop().create_future()
+        self.runs: deque[Run] = deque(maxlen=50)  # others' latest
+        self.run_count = 0
+        self._manager, self._client = manager, client
+        self._background, self._on_display = background, on_display
+        self._requests: dict[str, _Request] = {}
+        self._sinks: dict[str, Sink] = {}
+        self._turn = asyncio.Lock()
+        self._busy_with: str | None = None
+        self._heard = 0
+        self._others = 1  # counts signs that a request which we don't await may be in the kernel
+        self._others_cleared = 0
+        self._readers = [
+            background.start(self._read(client.get_iopub_msg, self._published)),
+            background.start(self._read(client.get_shell_msg, self._replied)),
+        ]
+
+    @property
+    def is_python(self) -> bool:
+        spec = self._manager.kernel_spec
+        return bool(spec and spec.language.lower() == "python")
+
+    @property
+    def name(self) -> str:
+        return str(self._manager.kernel_name)
+
+    @property
+    def is_busy(self) -> bool:
+        return self._busy_with is not None
+
+    @property
+    def current_run(self) -> Run | None:
+        return self.runs[-1] if self.runs and self.runs[-1].request == self._busy_with else None
+
+    @property
+    def is_leaving(self) -> bool:
+        return self.has_died or self.ended.done() or bool(self._manager.shutting_down)
+
+    @contextlib.asynccontextmanager
+    async def reserved(self) -> AsyncIterator[None]:
+        """Wait until the kernel is idle. Our request waits here, where Stop can withdraw it."""
+        async with self._turn:
+            # The kernel answers in order, so once it has answered this, all before it has run.
+            while self._others_cleared != (others := self._others) or not self._heard:
+                await self._answer(self._track(self._client.kernel_info()))
+                self._others_cleared = others
+            yield
+
+    async def execute(
+        self, code: str, sink: Callable[[str], Sink] | None = None, **how: Any
+    ) -> Json:
+        """Run code while `reserved`, and return the reply. Cancelling interrupts only this code.
+
+        `sink` is given the request's id, and returns what takes its IOPub messages.
+        """
+        # Without stop_on_error=False, our error would abort the cells that the user has queued.
+        id = self._track(self._client.execute(code, allow_stdin=False, stop_on_error=False, **how))
+        request = self._requests[id]
+        if sink:
+            self._sinks[id] = sink(id)
+            if len(self._sinks) > _SINKS_KEPT:
+                del self._sinks[next(iter(self._sinks))]
+        answer = asyncio.ensure_future(self._answer(id))
+        answer.add_done_callback(lambda done: done.cancelled() or done.exception())
+        try:
+            return await asyncio.shield(answer)
+        except asyncio.CancelledError:
+            self._others += 1
+            stopper = self._background.start(self._interrupt_when_started(id, request))
+            answer.add_done_callback(lambda _: stopper.cancel())
+            await asyncio.wait([answer], timeout=STOP_PATIENCE)
+            raise
+
+    def send_silently(self, code: str) -> None:
+        self._client.execute(code, silent=True, allow_stdin=False, stop_on_error=False)
+
+    async def interrupt(self) -> None:
+        await ensure_async(self._manager.interrupt_kernel())
+
+    def end(self, how: str) -> None:
+        if not self.ended.done():
+            self.ended.set_result(how)
+            for reader in self._readers:
+                reader.cancel()
+            self._client.shell_channel.stop()
+            self._client.iopub_channel.stop()
+
+    async def _interrupt_when_started(self, id: str, request: _Request) -> None:
+        await request.started.wait()
+        # A signal that lands between `execute_input` and the code's first line is lost.
+        for pause in (0.02, STOP_PATIENCE / 2):
+            await asyncio.sleep(pause)
+            if self._busy_with == id and not request.reply.done():
+                await self.interrupt()
+
+    def _track(self, id: str) -> str:
+        loop = asyncio.get_running_loop()
+        self._requests[id] = _Request(loop.create_future(), loop.create_future())
+        return id
+
+    async def _answer(self, id: str) -> Json:
+        request = self._requests[id]
+        try:
+            await self._until(request.reply)
+            heard = -1
+            while not request.idle.done() and heard != self._heard:
+                heard = self._heard
+                await self._until(request.idle, _LOST_IDLE if heard else _NUDGE)
+            if self.is_leaving:  # a restart starts with an interrupt, which is not the code's fault
+                await self._until(self.ended)
+            return request.reply.result()
+        finally:
+            del self._requests[id]
+            if self._busy_with == id:
+                self._busy_with = None
+
+    async def _until(self, future: asyncio.Future[Any], seconds: float | None = None) -> None:
+        either = [future, self.ended]
+        if not future.done():
+            await asyncio.wait(either, timeout=seconds, return_when=asyncio.FIRST_COMPLETED)
+        if self.ended.done():
+            raise KernelEnded(self.ended.result())
+
+    async def _read(
+        self, receive: Callable[[], Awaitable[Json]], take: Callable[[Json], None]
+    ) -> None:
+        while not self.ended.done():
+            try:
+                take(await receive())
+            except Exception:
+                self._background.log.exception("Jupyter Agent skipped a kernel's message")
+            await asyncio.sleep(0)  # under a flood, `receive` never has to wait
+
+    def _replied(self, message: Json) -> None:
+        request = self._requests.get(message["parent_header"].get("msg_id"))
+        if request and not request.reply.done():
+            request.reply.set_result(message["content"])
+
+    def _published(self, message: Json) -> None:
+        self._heard += 1
+        kind, content, parent = message["msg_type"], message["content"], message["parent_header"]
+        id = parent.get("msg_id")
+        request = self._requests.get(id)
+        is_ours = parent.get("session") == self._client.session.session
+        if kind == "status":
+            is_busy = content["execution_state"] == "busy"
+            if parent.get("msg_type") == "execute_request" and not parent.get("subshell_id"):
+                self._busy_with = id if is_busy else None
+                self._others += is_busy and not is_ours
+            if request and not is_busy and not request.idle.done():
+                request.idle.set_result(None)
+        elif kind == "update_display_data":
+            for sink in list(self._sinks.values()):
+                sink(kind, content)
+        elif is_ours:
+            if request:
+                request.started.set()
+            if id in self._sinks:
+                self._sinks[id](kind, content)
+        elif kind == "execute_input":
+            self.run_count += 1
+            self.runs.append(Run(id, content["code"], content.get("execution_count")))
+        elif self.runs and self.runs[-1].request == id:
+            if kind == "error":
+                self.runs[-1].error = f"{content.get('ename')}: {content.get('evalue')}"
+            elif kind == "display_data":
+                self._on_display(self, self.runs[-1], content["data"])

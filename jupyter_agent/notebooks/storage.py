@@ -1,0 +1,198 @@
+"""Notebook files, through Jupyter's contents manager, with its faults in plain words."""
+
+import contextlib
+import itertools
+import os
+import posixpath
+from collections.abc import Awaitable, Callable, Iterator
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import nbformat
+from jupyter_core.utils import ensure_async
+from tornado.web import HTTPError
+
+from ..errors import AgentError, Conflict, NotFound, TooLarge
+from . import offloop
+from .fields import Json
+from .identity import Known, identify
+from .notebook import FIRST_MINOR_WITH_IDS, Cell, Notebook
+
+T = TypeVar("T")
+LARGEST = 200_000_000
+
+
+@dataclass(frozen=True)
+class Stamp:
+    """A cheap sign that a file has changed."""
+
+    modified: object
+    size: int | None
+
+
+@dataclass(frozen=True)
+class File:
+    notebook: Notebook
+    known: Known
+    stamp: Stamp
+    model: Json  # the contents API's, without the content
+
+
+class FileChanged(HTTPError):
+    """An HTTPError, since the contents manager lets no other kind through."""
+
+
+def api_path(path: str) -> str:
+    """One spelling for each path below the root."""
+    normal = posixpath.normpath(path.strip("/"))
+    if normal.split("/")[0] in (".", "..") or "\0" in normal or len(normal) > 4096:
+        raise AgentError(f"{path[:200]!r} is not the path of a file in the server's root.")
+    return normal
+
+
+class Storage:
+    def __init__(self, contents: Any) -> None:
+        self._contents = contents
+        self._is_stock = offloop.is_stock(contents)
+
+    async def stamp(self, path: str) -> Stamp:
+        with _explained(path, "read"):
+            if self._is_stock:
+                return self._stat(path)
+            model = await ensure_async(self._contents.get(path, content=False))
+            return Stamp(model["last_modified"], model.get("size"))
+
+    async def exists(self, path: str) -> bool:
+        with _explained(path, "read"):
+            return bool(await ensure_async(self._contents.exists(path)))
+
+    async def check(self, path: str) -> Stamp:
+        """Refuse a notebook that is missing or too large, without reading it."""
+        stamp = await self.stamp(path)
+        if stamp.size and stamp.size > LARGEST:
+            raise TooLarge(
+                f"{path} has {stamp.size // 10**6} MB, and an agent opens up to"
+                f" {LARGEST // 10**6} MB. Clear its outputs, or work in another notebook."
+            )
+        return stamp
+
+    async def read(self, path: str, known: Known | None) -> File:
+        stamp = await self.check(path)
+
+        async def read(contents: Any) -> File:
+            model = await ensure_async(contents.get(path, type="notebook", require_hash=True))
+            content, hash = model.pop("content"), _hash(model)
+            has_ids = path.lower().endswith(".ipynb")
+            cells = identify(content["cells"], hash, known, file_has_ids=has_ids)
+            notebook = Notebook.from_json({**content, "cells": cells})
+            return File(notebook, Known.of(hash, cells), stamp, model)
+
+        with _explained(path, "read as a notebook"):
+            return await self._run(read)
+
+    async def hash(self, path: str) -> str:
+        with _explained(path, "read"):
+            return _hash(await self._run(lambda contents: _describe(contents, path)))
+
+    async def write(self, path: str, notebook: Notebook, over: Stamp | None) -> File:
+        """Conflict if the file no longer has the stamp `over`."""
+
+        def unchanged() -> None:
+            if over and not (os.path.exists(self._file(path)) and self._stat(path) == over):
+                raise FileChanged(409)
+
+        async def write(contents: Any) -> tuple[Json, Known]:
+            has_ids = notebook.minor >= FIRST_MINOR_WITH_IDS
+            cells = [_storable(cell, has_ids) for cell in notebook.cells.values()]
+            # A copy, since a save hook may change what it is given.
+            content = nbformat.from_dict({**notebook.to_json(), "cells": cells})
+            model = {"type": "notebook", "format": "json", "content": content}
+            saved = await ensure_async(contents.save(model, path))
+            model = {**saved, **await _describe(contents, path)}
+            return model, Known.of(_hash(model), notebook.cells.values())
+
+        if over and await self.stamp(path) != over:
+            raise Conflict(f"{path} changed on disk.")
+        with _explained(path, "saved"):
+            model, known = await self._run(write, unchanged)
+        return File(notebook, known, await self.stamp(path), model)
+
+    async def create(self, path: str, notebook: Notebook) -> None:
+        if not path.endswith(".ipynb"):
+            raise NotFound(f"{path} does not exist, and a new notebook's name must end in .ipynb.")
+        if not self._contents.allow_hidden and "/." in f"/{path}":
+            raise AgentError(f"{path} is hidden, and this Jupyter server serves no hidden file.")
+        folders = itertools.accumulate(path.split("/")[:-1], posixpath.join)
+        with _explained(path, "created"):
+            for folder in folders:
+                if not await self.exists(folder):
+                    await ensure_async(self._contents.save({"type": "directory"}, folder))
+        await self.write(path, notebook, None)
+
+    async def free_name(self, path: str) -> str:
+        stem, extension = posixpath.splitext(path)
+        for number in itertools.count(2):
+            if not await self.exists(path):
+                break
+            path = f"{stem}-{number}{extension}"
+        return path
+
+    async def save_text(self, path: str, text: str) -> str:
+        """Save under this name or the next free one, and return it."""
+        path = await self.free_name(path)
+        model = {
+            "type": "file",
+            "format": "text",
+            "content": text.encode(errors="replace").decode(),
+        }
+        with _explained(path, "saved"):
+            await ensure_async(self._contents.save(model, path))
+        return path
+
+    def _file(self, path: str) -> str:
+        return os.path.join(self._contents.root_dir, path)
+
+    def _stat(self, path: str) -> Stamp:
+        status = os.stat(self._file(path))
+        return Stamp((status.st_mtime_ns, status.st_ino), status.st_size)
+
+    async def _run(
+        self, work: Callable[[Any], Awaitable[T]], last_check: Callable[[], None] = lambda: None
+    ) -> T:
+        if self._is_stock:
+            return await offloop.in_thread(self._contents, work, last_check)
+        return await work(self._contents)
+
+
+async def _describe(contents: Any, path: str) -> Json:
+    return dict(await ensure_async(contents.get(path, content=False, require_hash=True)))
+
+
+def _hash(model: Json) -> str:
+    """A contents manager need not give a hash."""
+    return str(model.get("hash") or model["last_modified"])
+
+
+def _storable(cell: Cell, has_ids: bool) -> Cell:
+    cell = {name: value for name, value in cell.items() if has_ids or name != "id"}
+    if cell.get("cell_type") == "code":
+        cell.setdefault("outputs", [])  # Lab opens a cell without them; nbformat cannot write it
+    return cell
+
+
+@contextlib.contextmanager
+def _explained(path: str, verb: str) -> Iterator[None]:
+    try:
+        yield
+    except AgentError:
+        raise
+    except FileChanged:
+        raise Conflict(f"{path} changed on disk.") from None
+    except Exception as error:
+        status = error.status_code if isinstance(error, HTTPError) else None
+        if status == 404 or isinstance(error, FileNotFoundError | NotADirectoryError):
+            raise NotFound(f"There is no notebook {path}.") from error
+        cause = str(error.get_message() if isinstance(error, HTTPError) else repr(error))
+        if "ufeff" in cause:
+            cause = "it starts with a byte order mark (BOM), which Jupyter does not accept."
+        raise AgentError(f"{path} cannot be {verb}: {cause[:500]}") from error

@@ -1,0 +1,152 @@
+"""What the notebook tools share: which notebook a call means, and running code in its kernel."""
+
+import asyncio
+import contextlib
+from collections import defaultdict
+from collections.abc import AsyncIterator
+from dataclasses import dataclass, replace
+from typing import Annotated
+
+from ..background import Background
+from ..errors import AgentError
+from ..tools.paths import Paths
+from ..tools.protocol import Caller, Proposal, Result
+from .document import Document
+from .documents import Documents
+from .execution import Execution
+from .kernel import Kernel, KernelEnded
+from .kernels import Kernels
+from .notebook import Cell, Notebook, source_of
+from .seen import Seen
+from .storage import api_path
+
+Elsewhere = Annotated[str | None, "Path, if not the session's"]
+RESULT_LIMIT = 8000
+IMAGE_LIMIT = 4
+NEW_KERNEL = "The kernel is new since your last step, so earlier variables are gone."
+
+
+@dataclass(frozen=True)
+class Target:
+    """A notebook, as it was when a call was planned."""
+
+    caller: Caller
+    document: Document
+    notebook: Notebook
+
+    @property
+    def key(self) -> tuple[str, str]:
+        return self.caller.session_id, self.document.path
+
+    @property
+    def is_own(self) -> bool:
+        return self.document.path == self.caller.notebook
+
+
+class Workbench:
+    def __init__(
+        self,
+        documents: Documents,
+        kernels: Kernels,
+        seen: Seen,
+        paths: Paths,
+        background: Background,
+    ) -> None:
+        self._documents, self._kernels, self._seen = documents, kernels, seen
+        self._paths, self._background = paths, background
+        self._touched: dict[str, set[Document]] = defaultdict(set)
+        self._lives: dict[tuple[str, str], str] = {}  # the kernel that each agent last used
+
+    async def open(self, caller: Caller, notebook: str | None) -> Target:
+        document = await self._documents.open(await self._path(caller, notebook))
+        target = Target(caller, document, await document.look())
+        self._seen.meet(*target.key, target.notebook)
+        return target
+
+    async def settle(self, target: Target, *, everything: bool = False) -> Target:
+        """The notebook as it is now, ready for a change. An approval may have taken days."""
+        own = target.caller.notebook if target.is_own else None
+        document = await self._documents.open(own or target.document.path)
+        self._touched[target.caller.session_id].add(document)
+        return Target(target.caller, document, await document.settle(everything=everything))
+
+    async def finish(self, session: str) -> None:
+        """Return once every notebook that the session has changed is in its file."""
+        for document in self._touched.pop(session, ()):
+            await document.flush()
+            with contextlib.suppress(AgentError):
+                self._seen.note_order(session, document.path, await document.look())
+
+    def is_new_kernel(self, key: tuple[str, str], kernel: Kernel | None) -> bool:
+        """Whether this agent last knew another kernel. It is told only once."""
+        known = self._lives.pop(key, None)
+        if kernel:
+            self._lives[key] = kernel.life
+        return known is not None and known != (kernel and kernel.life)
+
+    @contextlib.asynccontextmanager
+    async def kernel(self, target: Target) -> AsyncIterator[Kernel]:
+        """The notebook's kernel, once it is idle."""
+        kernel = await self._kernels.start(target.document.path, target.notebook.kernel_name)
+        try:
+            async with kernel.reserved():
+                yield kernel
+        except KernelEnded as error:
+            raise AgentError(f"It did not run. {error}") from None
+
+    async def run_code(self, target: Target, code: str) -> Result:
+        async with self.kernel(target) as kernel:
+            return await self._run(target, kernel, Execution(self._background), code)
+
+    async def run_cell(
+        self, target: Target, cell: Cell, limit: int = RESULT_LIMIT, images: int = IMAGE_LIMIT
+    ) -> Result:
+        """Run the cell if it still holds this source, which is what was approved."""
+        id, document = cell["id"], target.document
+        await document.set_running(id, True)
+        try:
+            async with self.kernel(target) as kernel:
+                now = (await document.settle()).cells.get(id)
+                if now is None or (now["cell_type"], source_of(now)) != ("code", source_of(cell)):
+                    what = "changed" if now else "deleted"
+                    raise AgentError(f"It did not run: the user {what} it while it waited.")
+                execution = Execution(self._background, document, id)
+                return await self._run(target, kernel, execution, source_of(cell), limit, images)
+        except AgentError as error:
+            return Result(str(error), is_error=True)
+        finally:
+            with contextlib.suppress(AgentError):
+                await document.set_running(id, False)
+
+    async def _run(
+        self,
+        target: Target,
+        kernel: Kernel,
+        execution: Execution,
+        code: str,
+        limit: int = RESULT_LIMIT,
+        images: int = IMAGE_LIMIT,
+    ) -> Result:
+        is_new = self.is_new_kernel(target.key, kernel)
+        result = await execution.run(kernel, code, limit, images)
+        if kernel.ended.done():  # the result says so
+            self.is_new_kernel(target.key, None)
+        return replace(result, text=f"{NEW_KERNEL}\n{result.text}") if is_new else result
+
+    async def _path(self, caller: Caller, notebook: str | None) -> str:
+        own = caller.notebook
+        if not notebook or notebook == own:
+            if own is None:
+                raise AgentError("This session has no notebook. Name one in `notebook`.")
+            return own
+        place = await asyncio.to_thread(self._paths.locate, notebook, own)
+        if place.shown.startswith("/") or place.shown == str(place.file):
+            raise AgentError(
+                f"{notebook} is outside the server's root, where Jupyter opens nothing."
+            )
+        path = api_path(place.shown)
+        if place.caution and path != own:
+            await caller.require(
+                Proposal("read", f"Open {path}", notebook=path, caution=place.caution)
+            )
+        return path

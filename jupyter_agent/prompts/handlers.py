@@ -1,0 +1,65 @@
+"""The routes of the turn card."""
+
+import asyncio
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..background import Background
+from ..notebooks.storage import api_path
+from ..sessions.handlers import describe_turn
+from ..sessions.warming import Warmer
+from ..validation import Strict
+from ..web.handler import AgentHandler, needs
+from .manager import Prompts
+
+
+@dataclass(frozen=True)
+class Typing(Strict):
+    notebook: str
+
+
+@dataclass(frozen=True)
+class Sending(Typing):
+    cell: str
+    reply: str | None = None
+
+
+class _Handler(AgentHandler):
+    def initialize(
+        self, prompts: Prompts, warmer: Warmer, background: Background, root: Path
+    ) -> None:
+        self.prompts, self.warmer, self.background, self.root = prompts, warmer, background, root
+
+
+class PromptsHandler(_Handler):
+    @needs("read")
+    def get(self) -> None:
+        notebook, cell, hash = map(self.get_query_argument, ("notebook", "cell", "hash"))
+        turns, problem = self.prompts.find(notebook, cell, hash)
+        self.answer({"turns": [describe_turn(turn) for turn in turns], "problem": problem})
+
+    @needs("execute")
+    async def post(self) -> None:
+        body = self.body(Sending)
+        turn = await self.prompts.send_again(api_path(body.notebook), body.cell, body.reply)
+        self.answer(describe_turn(turn), 202)
+
+
+class PrepareHandler(_Handler):
+    @needs("execute")
+    async def post(self) -> None:
+        session = await self.prompts.session_for(api_path(self.body(Typing).notebook))
+        self.background.start(self.warmer.prepare(session and session.id))
+        self.answer({}, 202)
+
+
+class TourHandler(_Handler):
+    @needs("execute")
+    async def post(self) -> None:
+        from ..tour import copy_example
+
+        notebook = await asyncio.to_thread(copy_example, self.root, recorded=True)
+        self.answer({"notebook": notebook.relative_to(self.root).as_posix()})
+
+
+ROUTES = [("prompts", PromptsHandler), ("prompts/prepare", PrepareHandler), ("tour", TourHandler)]

@@ -1,0 +1,84 @@
+"""The installed runtimes, and which of them a session gets."""
+
+import asyncio
+import functools
+from dataclasses import dataclass
+from importlib.metadata import entry_points
+
+from ..errors import AgentError
+from ..processes import Children
+from ..runtimes.protocol import Offer, Runtime
+
+
+class NoRuntime(AgentError):
+    """No model can be reached yet."""
+
+
+@dataclass(frozen=True)
+class Choice:
+    runtime: str
+    offer: Offer
+    picked: bool  # the provider was our choice, not the user's
+
+
+class Catalogue:
+    def __init__(self, children: Children, runtime: str = "", model: str = "") -> None:
+        """`runtime` and `model` are the user's defaults."""
+        self._children = children
+        self.default_runtime, self._default_model = runtime.strip().lower(), model.strip()
+
+    @functools.cached_property
+    def _runtimes(self) -> dict[str, Runtime]:
+        found = {p.name: p.load()() for p in entry_points(group="jupyter_agent.runtimes")}
+        return dict(sorted(found.items(), key=lambda item: item[1].rank))
+
+    async def _load(self) -> dict[str, Runtime]:
+        if "_runtimes" not in vars(self):
+            await asyncio.to_thread(lambda: self._runtimes)
+        return self._runtimes
+
+    async def runtime(self, name: str) -> Runtime:
+        runtimes = await self._load()
+        if name not in runtimes:
+            raise AgentError(f"There is no runtime {name!r}. Installed: {', '.join(runtimes)}.")
+        return runtimes[name]
+
+    async def offer(self, name: str, model: str | None = None) -> Offer:
+        return await (await self.runtime(name)).offer(model, self._children)
+
+    async def offers(self) -> dict[str, Offer]:
+        names = list(await self._load())
+        offers = await asyncio.gather(*(self.offer(n, self._model_for(n)) for n in names))
+        return dict(zip(names, offers, strict=True))
+
+    async def choose(self, runtime: str | None, model: str | None) -> Choice:
+        """What was named, ready or not; else the defaults; else the best runtime that is ready."""
+        if name := (runtime or "").lower() or self.default_runtime:
+            model = model or self._model_for(name)
+            offer = await self.offer(name, model)
+            return Choice(name, offer, picked=offer.guessed)
+        problems = []
+        model = model or self._default_model or None
+        for name in await self._load():
+            offer = await self.offer(name, model)
+            if offer.recording:
+                continue
+            if offer.ready:
+                return Choice(name, offer, picked=model is None)
+            problems.append(f"- `{name}`: {offer.problem}")
+        raise NoRuntime(no_runtime_message(problems))
+
+    def _model_for(self, runtime: str) -> str | None:
+        return self._default_model or None if self.default_runtime in ("", runtime) else None
+
+
+def no_runtime_message(problems: list[str]) -> str:
+    return "\n".join(
+        [
+            "No model is connected, so nothing was sent. To connect one:",
+            "",
+            *problems,
+            "",
+            "Or take the tour, a recording that needs no key: `jupyter agent demo --tour`.",
+        ]
+    )

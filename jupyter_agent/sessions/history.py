@@ -1,0 +1,55 @@
+"""A session's log as Markdown: whole for a person, or its latest part for a new conversation."""
+
+import re
+from collections.abc import Iterable
+
+from ..store.events import Event
+from ..tools.clipping import clip
+
+SEED_LIMIT = 24_000
+_SEED_PIECE_LIMIT = 2_000
+
+
+def fenced(text: str, language: str = "") -> str:
+    """A code block that nothing in `text` can end."""
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}{re.sub(r'[^A-Za-z0-9+#-]', '', language)}\n{text.rstrip()}\n{fence}"
+
+
+def quoted(text: str) -> str:
+    return "\n".join(f"> {line}".rstrip() for line in text.splitlines())
+
+
+def markdown(events: Iterable[Event]) -> str:
+    return "".join(map(_piece, events)).strip() + "\n"
+
+
+def recent(newest_first: Iterable[Event], without_turn: str) -> str:
+    """Reads only as far back as fits."""
+    pieces, room = [], SEED_LIMIT
+    for event in newest_first:
+        if event["turn"] != without_turn and (piece := _piece(event)):
+            pieces.append(clip(piece, _SEED_PIECE_LIMIT))
+            if (room := room - len(pieces[-1])) < 0:
+                break
+    return "".join(reversed(pieces)).strip()
+
+
+def _piece(event: Event) -> str:
+    match event["type"]:
+        case "turn.started":
+            label = " (a recording)" if event["recording"] else ""
+            return f"\n\n## User\n\n{quoted(event['text'])}\n\n## Agent{label}\n\n"
+        case "text":
+            return str(event["text"])
+        case "tool.started":
+            code = f"\n\n{fenced(event['code'], event['language'])}" if event["code"] else ""
+            return f"\n\n**{event['title']}**{code}"
+        case "tool.finished":
+            images = f"\n\nImages: {event['images']}" if event["images"] else ""
+            return f"\n\nResult ({event['status']}):\n\n{fenced(event['text'])}{images}\n\n"
+        case "notice":
+            return f"\n\n*{event['text']}*\n\n"
+        case "turn.finished" if event["status"] != "done":
+            return f"\n\n*The turn ended: {event['status']}.* {event['error'] or ''}"
+    return ""

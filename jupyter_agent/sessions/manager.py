@@ -1,0 +1,151 @@
+"""Creates and changes sessions, and tells every view."""
+
+import secrets
+import textwrap
+from dataclasses import asdict
+from typing import Any
+
+from ..approvals.rules import is_looser, parse_mode
+from ..errors import AgentError
+from ..store.database import Database, timestamp
+from ..store.events import EventLog
+from .catalogue import Catalogue, NoRuntime
+from .records import Records, Session, SessionStatus
+
+NAME_LIMIT = 200
+
+
+class Sessions:
+    def __init__(
+        self,
+        database: Database,
+        records: Records,
+        events: EventLog,
+        catalogue: Catalogue,
+        mode: str,
+    ) -> None:
+        """`mode` is the user's default."""
+        self._database, self._records, self._events = database, records, events
+        self._catalogue, self._mode = catalogue, mode
+
+    def get(self, id: str) -> Session:
+        return self._records.session(id)
+
+    def find(self, notebook: str | None = None) -> list[Session]:
+        """The latest used come first."""
+        return self._records.sessions(notebook)
+
+    def describe(self, session: Session) -> dict[str, Any]:
+        fields = asdict(session)
+        del fields["picked"], fields["history_after"]
+        return {**fields, "queued": self._records.queue_length(session.id)}
+
+    async def draft(
+        self,
+        *,
+        notebook: str | None = None,
+        runtime: str | None = None,
+        model: str | None = None,
+        mode: str | None = None,
+        name: str | None = None,
+    ) -> Session:
+        """A session with checked settings, which does not exist until it is added."""
+        now = timestamp()
+        return Session(
+            id=secrets.token_hex(6),
+            name=_checked("name", name or ""),
+            notebook=notebook,
+            mode=parse_mode(mode or self._mode),
+            status="idle",
+            history_after=0,
+            created_at=now,
+            updated_at=now,
+            **await self._choose(runtime, model),
+        )
+
+    def add(self, session: Session) -> Session:
+        with self._database.transaction():
+            self._records.add_session(session)
+            self._events.append("session.created", session.id, state=self.describe(session))
+        return session
+
+    async def change(
+        self,
+        id: str,
+        *,
+        by_owner: bool,
+        runtime: str | None = None,
+        model: str | None = None,
+        mode: str | None = None,
+        name: str | None = None,
+    ) -> Session:
+        """A mode holds from the next step, and a runtime or model from the next turn."""
+        session, changes = self.get(id), dict[str, Any]()
+        if name is not None:
+            changes["name"] = _checked("name", name)
+        if mode:
+            changes["mode"] = parse_mode(mode)
+            if is_looser(changes["mode"], session.mode) and not by_owner:
+                raise AgentError("Only the server's owner can loosen a session's mode.")
+        if runtime or model:
+            if runtime == session.runtime and not (model or session.picked):
+                model = session.model
+            kept = None if session.picked else session.runtime
+            changes |= await self._choose(runtime or kept, model)
+        return self._update(id, **changes)
+
+    def set_status(self, id: str, status: SessionStatus) -> None:
+        self._update(id, status=status)
+
+    def used(self, id: str, message: str | None) -> None:
+        """Make this its notebook's latest session. Its first message names it."""
+        self._records.update_session(id, updated_at=timestamp())
+        if message and not self.get(id).name:
+            self._update(id, name=textwrap.shorten(message[:500], 60, placeholder="…"))
+
+    def forget_history(self, id: str) -> None:
+        self._records.update_session(id, history_after=self._events.last)
+
+    def follow_rename(self, old: str, new: str) -> None:
+        before = {session.id: session.notebook for session in self.find()}
+        self._records.move_notebooks(old, new)
+        for session in self.find():
+            if session.notebook != before[session.id]:
+                self._announce(session)
+
+    def notify(self, notebook: str, text: str) -> None:
+        """Tell the notebook's latest session, in its latest turn, where a card will show it."""
+        for session in self.find(notebook)[:1]:
+            turns = self._records.turns(session.id)
+            self._events.append("notice", session.id, turns[-1].id if turns else None, text=text)
+
+    def delete(self, id: str) -> None:
+        with self._database.transaction():
+            self._records.delete_session(id)
+            self._events.forget(id)
+            self._events.append("session.deleted", id)
+
+    async def _choose(self, runtime: str | None, model: str | None) -> dict[str, Any]:
+        model = _checked("model", model or "") or None
+        try:
+            choice = await self._catalogue.choose(_checked("runtime", runtime or ""), model)
+        except NoRuntime:
+            return {"runtime": None, "model": model, "picked": True}
+        model = choice.offer.model if choice.offer.ready else model
+        return {"runtime": choice.runtime, "model": model, "picked": choice.picked}
+
+    def _update(self, id: str, **changes: Any) -> Session:
+        session = self.get(id)
+        if any(getattr(session, field) != value for field, value in changes.items()):
+            self._records.update_session(id, **changes)
+            self._announce(session := self.get(id))
+        return session
+
+    def _announce(self, session: Session) -> None:
+        self._events.append("session.updated", session.id, state=self.describe(session))
+
+
+def _checked(field: str, value: str) -> str:
+    if len(value) > NAME_LIMIT:
+        raise AgentError(f"A {field} may have {NAME_LIMIT} characters at most.")
+    return value.strip()

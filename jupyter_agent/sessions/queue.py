@@ -1,0 +1,186 @@
+"""The one way in: every turn starts here, and a session runs one at a time."""
+
+import asyncio
+import secrets
+from collections.abc import Callable
+
+from ..approvals.manager import Approvals
+from ..background import Background
+from ..errors import AgentError, TooLarge, Unavailable
+from ..store.database import Database, timestamp
+from ..store.events import Event, EventLog
+from ..templates import fill
+from .conversations import Conversations
+from .manager import Sessions
+from .records import Records, SessionStatus, TurnRecord
+from .runner import Invocation, Outcome, Runner
+from .turn import Turn
+
+MESSAGE_LIMIT = 1_000_000
+QUEUE_LIMIT = 1000
+_RESTARTED = "The Jupyter server stopped during this turn. Send a message to go on."
+_RESTING: dict[str, SessionStatus] = {"error": "failed", "limited": "limited"}
+
+
+class Queue:
+    def __init__(
+        self,
+        database: Database,
+        records: Records,
+        events: EventLog,
+        sessions: Sessions,
+        approvals: Approvals,
+        conversations: Conversations,
+        runner: Runner,
+        find_command: Callable[[str], Invocation | None],
+        background: Background,
+    ) -> None:
+        self._database, self._records, self._events = database, records, events
+        self._sessions, self._approvals, self._conversations = sessions, approvals, conversations
+        self._runner, self._find_command, self._background = runner, find_command, background
+        self._running: dict[str, tuple[Turn, asyncio.Task[None]]] = {}
+        self._commands: dict[asyncio.Task[None], str] = {}
+        self._deleting: set[str] = set()
+        self._stopping = False
+        events.listen("approval.requested", lambda event: self._refresh(event["session"]))
+        events.listen("approval.decided", self._decided)
+        database.on_open.append(self._recover)
+
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._running)
+
+    def is_running(self, session: str) -> bool:
+        return session in self._running
+
+    def submit(
+        self,
+        session: str,
+        text: str,
+        origin: str,
+        *,
+        thread: str | None = None,
+        anchor: str | None = None,
+        resumes: str | None = None,
+    ) -> TurnRecord:
+        self._admit(session, text)
+        id, now = secrets.token_hex(6), timestamp()
+        record = TurnRecord(id, session, thread or id, origin, text, "queued", anchor, resumes, now)
+        command = self._find_command(text)
+        with self._database.transaction():
+            self._records.add_turn(record)
+            self._sessions.used(session, None if command else text)
+            self._events.append("turn.queued", session, id, origin=origin, text=text)
+        if command and command.immediate:
+            task = self._background.start(self._run_command(self._runner.begin(record), command))
+            self._commands[task] = session
+            task.add_done_callback(self._commands.pop)
+        else:
+            self._advance(session)
+        return record
+
+    def _admit(self, session: str, text: str) -> None:
+        self._records.session(session)
+        if self._stopping or session in self._deleting:
+            raise Unavailable("This session is shutting down.")
+        if not text.strip():
+            raise AgentError("The message is empty.")
+        if len(text.encode()) > MESSAGE_LIMIT:
+            raise TooLarge("A message may have 1 MB at most. Save it as a file, and name the file.")
+        if self._records.queue_length(session) >= QUEUE_LIMIT:
+            raise TooLarge(f"{QUEUE_LIMIT:,} messages already wait in this session.")
+
+    async def interrupt(self, session: str) -> bool:
+        """Stop the turn and all that waits behind it. False if there was nothing to stop."""
+        waiting = self._records.queue(session)
+        for record in waiting:
+            self._runner.end(record, Outcome("interrupted"))
+        running = self._running.get(session)
+        if running:
+            running[0].stop()
+        asked = self._approvals.find("pending", session)
+        self._approvals.cancel_all(session)
+        self._refresh(session)
+        if running:
+            await asyncio.wait([running[1]])
+        return bool(waiting or running or asked)
+
+    async def delete(self, session: str) -> None:
+        self._records.session(session)
+        self._deleting.add(session)
+        try:
+            await self.interrupt(session)
+            await asyncio.gather(*(t for t, owner in self._commands.items() if owner == session))
+            await self._conversations.delete(session)
+            self._sessions.delete(session)
+        finally:
+            self._deleting.discard(session)
+
+    async def close(self) -> None:
+        """End the running turns. What is queued or asked waits for the next start."""
+        self._stopping = True
+        self._approvals.keep_pending()
+        for turn, _ in self._running.values():
+            turn.stop(_RESTARTED)
+        if tasks := [task for _, task in self._running.values()] + list(self._commands):
+            await asyncio.wait(tasks, timeout=30)
+        await self._conversations.close_all()
+
+    def _advance(self, session: str, resting: SessionStatus | None = None) -> None:
+        if not (self._stopping or session in self._running):
+            for record in self._records.queue(session)[:1]:
+                turn = self._runner.begin(record)
+                self._running[session] = turn, self._background.start(self._run(turn))
+                self._approvals.cancel_all(session)  # left over from before a restart
+        self._refresh(session, resting)
+
+    async def _run(self, turn: Turn) -> None:
+        session, command = turn.session_id, self._find_command(turn.record.text)
+        try:
+            outcome = await self._runner.run(turn, command)
+        finally:
+            del self._running[session]
+            self._conversations.rest(session)
+        self._runner.end(turn.record, outcome)
+        self._advance(session, "idle" if command else _RESTING.get(outcome.status, "idle"))
+
+    async def _run_command(self, turn: Turn, command: Invocation) -> None:
+        self._runner.end(turn.record, await self._runner.run(turn, command))
+
+    def _refresh(self, session: str, resting: SessionStatus | None = None) -> None:
+        """`resting` is the status for when nothing runs or waits, if that has changed."""
+        status = self._records.session(session).status
+        if self._approvals.find("pending", session):
+            status = "waiting"
+        elif session in self._running:
+            status = "working"
+        elif resting or status in ("working", "waiting"):
+            status = resting or "idle"
+        self._sessions.set_status(session, status)
+
+    def _decided(self, event: Event) -> None:
+        approval = self._approvals.get(event["approval"]["id"])
+        if self._approvals.is_awaited(approval.id) or approval.status == "cancelled":
+            self._refresh(approval.session)
+        elif approval.status == "denied":
+            self._advance(approval.session)
+        else:
+            asker = self._records.turn(approval.turn)
+            text = fill("sessions/resume.md", title=approval.proposal.title)
+            self.submit(
+                approval.session,
+                asker.text if approval.kind == "provider" else text,
+                "approval",
+                thread=asker.thread,
+                resumes=approval.id,
+            )
+
+    def _recover(self) -> None:
+        """Close what the last server left running, and go on with what it had accepted."""
+        for record in self._records.turns_with("running"):
+            self._runner.end(record, Outcome("interrupted", error=_RESTARTED))
+        for session in self._records.sessions():
+            if self._approvals.find("pending", session.id):
+                self._refresh(session.id)
+            else:
+                self._advance(session.id)

@@ -1,0 +1,140 @@
+"""Sessions, turns and transcripts, as they are stored."""
+
+import sqlite3
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from typing import Any, Literal
+
+from ..approvals.rules import Mode
+from ..errors import NotFound
+from ..store.database import Database
+
+SessionStatus = Literal["idle", "working", "waiting", "limited", "failed"]
+TurnStatus = Literal["queued", "running", "done", "error", "interrupted", "limited"]
+
+# The origins at which the server's owner typed the message. Their turns go first.
+OWNER_ORIGINS = ("rest", "cli", "magic", "card")
+
+
+@dataclass(frozen=True)
+class Session:
+    id: str
+    name: str
+    notebook: str | None
+    runtime: str | None
+    model: str | None
+    mode: Mode
+    status: SessionStatus
+    picked: bool  # we chose the provider, so the user must accept it
+    history_after: int  # the conversation leaves out the events up to this one
+    created_at: str
+    updated_at: str
+
+
+@dataclass(frozen=True)
+class TurnRecord:
+    id: str
+    session: str
+    thread: str  # the turn that this one follows up, or its own id
+    origin: str
+    text: str
+    status: TurnStatus
+    anchor: str | None  # the cell below which the turn adds cells
+    resumes: str | None  # the request whose late approval started this turn
+    created_at: str
+    answer: str = ""
+    error: str | None = None
+
+
+class Records:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def add_session(self, session: Session) -> None:
+        self._database.insert("sessions", asdict(session))
+
+    def session(self, id: str) -> Session:
+        row = self._database.execute("SELECT * FROM sessions WHERE id = ?", id).fetchone()
+        if row is None:
+            raise NotFound(f"There is no session {id!r}.")
+        return _session(row)
+
+    def sessions(self, notebook: str | None = None) -> list[Session]:
+        rows = self._database.execute(
+            "SELECT * FROM sessions WHERE ? IS NULL OR notebook = ? ORDER BY updated_at DESC",
+            *(notebook, notebook),
+        )
+        return [_session(row) for row in rows]
+
+    def update_session(self, id: str, **changes: Any) -> None:
+        self._database.update("sessions", id, changes)
+
+    def delete_session(self, id: str) -> None:
+        self._database.execute("DELETE FROM sessions WHERE id = ?", id)
+
+    def move_notebooks(self, old: str, new: str) -> None:
+        self._database.move_paths("sessions", "notebook", old, new)
+
+    def add_turn(self, turn: TurnRecord) -> None:
+        self._database.insert("turns", asdict(turn))
+
+    def update_turn(self, id: str, **changes: Any) -> None:
+        self._database.update("turns", id, changes)
+
+    def turn(self, id: str) -> TurnRecord:
+        return self._turns("id = ?", id)[0]
+
+    def turns(self, session: str) -> list[TurnRecord]:
+        return self._turns("session = ?", session)
+
+    def thread(self, id: str) -> list[TurnRecord]:
+        return self._turns("thread = ?", id)
+
+    def turns_with(self, status: TurnStatus) -> list[TurnRecord]:
+        return self._turns("status = ?", status)
+
+    def queue(self, session: str) -> list[TurnRecord]:
+        """What waits, in the order that it will run."""
+        waiting = self._turns("session = ? AND status = 'queued'", session)
+        return sorted(waiting, key=lambda t: (t.resumes is None, t.origin not in OWNER_ORIGINS))
+
+    def queue_length(self, session: str) -> int:
+        sql = "SELECT count(*) FROM turns WHERE session = ? AND status = 'queued'"
+        return int(self._database.execute(sql, session).fetchone()[0])
+
+    def _turns(self, where: str, *values: str) -> list[TurnRecord]:
+        rows = self._database.execute(f"SELECT * FROM turns WHERE {where} ORDER BY rowid", *values)
+        return [TurnRecord(**row) for row in rows]
+
+
+def _session(row: sqlite3.Row) -> Session:
+    return Session(**{**row, "picked": bool(row["picked"])})
+
+
+class StoredTranscript:
+    """What one runtime keeps for a session. Replacing it drops any other runtime's too."""
+
+    def __init__(self, database: Database, session: str, runtime: str) -> None:
+        self._database, self._session, self._runtime = database, session, runtime
+
+    def load(self) -> list[str]:
+        rows = self._database.execute(
+            "SELECT record FROM transcripts WHERE session = ? AND runtime = ? ORDER BY rowid",
+            *(self._session, self._runtime),
+        )
+        return [record for (record,) in rows]
+
+    @property
+    def is_empty(self) -> bool:
+        sql = "SELECT 1 FROM transcripts WHERE session = ? AND runtime = ? LIMIT 1"
+        return self._database.execute(sql, self._session, self._runtime).fetchone() is None
+
+    def append(self, record: str) -> None:
+        row = {"session": self._session, "runtime": self._runtime, "record": record}
+        self._database.insert("transcripts", row)
+
+    def replace(self, records: Sequence[str]) -> None:
+        with self._database.transaction():
+            self._database.execute("DELETE FROM transcripts WHERE session = ?", self._session)
+            for record in records:
+                self.append(record)

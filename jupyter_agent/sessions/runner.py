@@ -1,0 +1,151 @@
+"""Runs one turn from its start to its one `turn.finished`, however it ends."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, replace
+from logging import Logger
+from typing import Protocol
+
+from ..approvals.gate import Gate
+from ..approvals.manager import Approvals
+from ..errors import AgentError
+from ..runtimes.protocol import Crashed, Limited, Offer
+from ..secrets import Secrets
+from ..store.events import EventLog
+from ..tools.registry import Toolbox
+from .catalogue import NoRuntime
+from .records import Records, TurnRecord, TurnStatus
+from .speaker import Declined, Speaker
+from .turn import Turn
+
+
+@dataclass(frozen=True)
+class Outcome:
+    status: TurnStatus
+    answer: str = ""
+    error: str | None = None
+    reason: str | None = None
+    recording: bool = False
+
+
+class Invocation(Protocol):
+    """A slash command with its argument."""
+
+    @property
+    def immediate(self) -> bool:
+        """It skips the queue."""
+
+    async def run(self, turn: Turn) -> None: ...
+
+
+class Runner:
+    def __init__(
+        self,
+        records: Records,
+        events: EventLog,
+        approvals: Approvals,
+        speaker: Speaker,
+        toolbox: Toolbox,
+        secrets: Secrets,
+        log: Logger,
+        step_limit: int,
+    ) -> None:
+        self._records, self._events, self._approvals = records, events, approvals
+        self._speaker, self._toolbox, self._secrets = speaker, toolbox, secrets
+        self._log, self._step_limit = log, step_limit
+        # Each is awaited, in order, before the turn is said to have finished.
+        self.finishers: list[Callable[[Turn, Outcome], Awaitable[None]]] = []
+
+    def begin(self, record: TurnRecord) -> Turn:
+        anchors = [turn.anchor for turn in self._records.thread(record.thread) if turn.anchor]
+        record = replace(record, status="running", anchor=anchors[-1] if anchors else None)
+        self._records.update_turn(record.id, status="running")
+        granted = self._approvals.get(record.resumes) if record.resumes else None
+        gate = Gate(self._approvals, record.session, record.id, granted)
+        return Turn(
+            record,
+            self._records,
+            self._events,
+            gate,
+            self._toolbox,
+            self._secrets,
+            self._log,
+            self._step_limit,
+        )
+
+    async def run(self, turn: Turn, command: Invocation | None) -> Outcome:
+        offer: Offer | None = None
+
+        async def work() -> None:
+            nonlocal offer
+            if command:
+                self._announce(turn, None)
+                await command.run(turn)
+                return
+            try:
+                offer = await self._speaker.offer(turn.session)
+            finally:
+                self._announce(turn, offer)
+            await self._speaker.speak(turn, offer)
+
+        turn.work = asyncio.create_task(work())
+        if turn.stopped:
+            turn.work.cancel()
+        await asyncio.wait([turn.work])
+        await turn.close()
+        outcome = self._outcome(turn, turn.work)
+        outcome = replace(outcome, answer=turn.answer, recording=bool(offer and offer.recording))
+        self._records.update_turn(turn.record.id, anchor=turn.anchor)
+        for finish in self.finishers:
+            try:
+                await finish(turn, outcome)
+            except Exception as error:
+                outcome = replace(outcome, status="error", error=self._explain(error))
+        return outcome
+
+    def end(self, record: TurnRecord, outcome: Outcome) -> None:
+        fields = {
+            "status": outcome.status,
+            "answer": self._secrets.mask(outcome.answer),
+            "error": outcome.error and self._secrets.mask(outcome.error),
+        }
+        self._records.update_turn(record.id, **fields)
+        self._events.append(
+            "turn.finished", record.session, record.id, reason=outcome.reason, **fields
+        )
+
+    def _announce(self, turn: Turn, offer: Offer | None) -> None:
+        session = turn.session
+        turn.emit(
+            "turn.started",
+            origin=turn.record.origin,
+            text=turn.record.text,
+            mode=session.mode,
+            runtime=offer and session.runtime,
+            model=offer and offer.model,
+            provider=offer and offer.provider,
+            recording=offer and offer.recording,
+        )
+
+    def _outcome(self, turn: Turn, work: asyncio.Task[None]) -> Outcome:
+        error = None if work.cancelled() else work.exception()
+        if work.cancelled() or turn.stopped:
+            return Outcome("interrupted", error=turn.stop_message)
+        match error:
+            case None:
+                return Outcome("done")
+            case Limited():
+                return Outcome("limited", error=str(error))
+            case Crashed():
+                return Outcome("interrupted", error=str(error))
+            case Declined():
+                return Outcome("interrupted", error=str(error), reason="declined")
+            case NoRuntime():
+                return Outcome("error", error=str(error), reason="no_runtime")
+        return Outcome("error", error=self._explain(error))
+
+    def _explain(self, error: BaseException) -> str:
+        if isinstance(error, AgentError):
+            return str(error)
+        self._log.error("Jupyter Agent: a turn failed", exc_info=error)
+        return f"Jupyter Agent itself failed: {error!r}. The server's log has the details."

@@ -1,0 +1,100 @@
+"""Puts a turn's message to the model: which runtime, with what context, and what if it fails."""
+
+from collections.abc import Awaitable, Callable
+
+from ..errors import AgentError
+from ..runtimes.protocol import Crashed, Offer, Prompt, ResumeFailed
+from ..secrets import Secrets
+from ..store.events import EventLog
+from ..templates import fill
+from . import history
+from .catalogue import Catalogue, NoRuntime, no_runtime_message
+from .conversations import Conversations
+from .records import Records, Session
+from .turn import Turn
+
+
+class Declined(AgentError):
+    """The user did not accept the provider that we picked."""
+
+
+class Speaker:
+    def __init__(
+        self,
+        records: Records,
+        events: EventLog,
+        catalogue: Catalogue,
+        conversations: Conversations,
+        secrets: Secrets,
+    ) -> None:
+        self._records, self._events, self._secrets = records, events, secrets
+        self._catalogue, self._conversations = catalogue, conversations
+        # Each gives text that goes before the message. It never changes the cached prefix.
+        self.briefers: list[Callable[[Turn], Awaitable[str]]] = []
+
+    async def offer(self, session: Session) -> Offer:
+        """What will answer. A choice that was ours, and is no longer ready, is made again."""
+        if session.runtime:
+            offer = await self._catalogue.offer(session.runtime, session.model)
+            if offer.ready:
+                return offer
+            if not session.picked:
+                raise NoRuntime(no_runtime_message([f"- `{session.runtime}`: {offer.problem}"]))
+        choice = await self._catalogue.choose(None, None if session.runtime else session.model)
+        if not choice.offer.ready:
+            raise NoRuntime(no_runtime_message([f"- `{choice.runtime}`: {choice.offer.problem}"]))
+        self._records.update_session(
+            session.id, runtime=choice.runtime, model=choice.offer.model, picked=choice.picked
+        )
+        return choice.offer
+
+    async def speak(self, turn: Turn, offer: Offer) -> None:
+        await self._accept(turn, offer)
+        try:
+            await self._send(turn)
+        except ResumeFailed as error:
+            turn.notice(
+                "The earlier conversation could not be resumed, so a new one starts from the"
+                f" session's log. {error}"
+            )
+            await self._conversations.forget(turn.session_id)
+            await self._send(turn)
+
+    async def compact(self, turn: Turn) -> bool:
+        """False if there is no conversation yet."""
+        await self._accept(turn, await self.offer(turn.session))
+        connection = await self._conversations.connect(turn.session)
+        if not connection.is_new:
+            await connection.conversation.compact(turn)
+        return not connection.is_new
+
+    async def _accept(self, turn: Turn, offer: Offer) -> None:
+        session = turn.session
+        if session.picked and not await turn.gate.allows_provider(offer.provider, session.notebook):
+            raise Declined(
+                f"Nothing was sent to {offer.provider}. Name another runtime or model with /model."
+            )
+
+    async def _send(self, turn: Turn) -> None:
+        session = turn.session
+        connection = await self._conversations.connect(session)
+        turn.is_new_conversation = connection.is_new
+        parts = [self._seed(turn, session)] if connection.is_new else []
+        if session.mode == "plan":
+            parts.append(fill("sessions/plan_mode.md"))
+        parts += [await brief(turn) for brief in self.briefers]
+        context = "\n\n".join(filter(None, parts))
+        if context:
+            context = f"<context>\n{context.replace('</context>', '</ context>')}\n</context>"
+        connection.is_new = False
+        prompt = Prompt(self._secrets.mask(turn.record.text), self._secrets.mask(context))
+        try:
+            await connection.conversation.send(prompt, turn)
+        except Crashed:
+            await self._conversations.close(session.id)
+            raise
+
+    def _seed(self, turn: Turn, session: Session) -> str:
+        events = self._events.backwards(session.id, session.history_after)
+        earlier = history.recent(events, without_turn=turn.record.id)
+        return fill("sessions/seed.md", history=earlier) if earlier else ""

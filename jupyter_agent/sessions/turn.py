@@ -1,0 +1,194 @@
+"""A running turn, as its runtime and its tools see it."""
+
+import asyncio
+import time
+from dataclasses import asdict, replace
+from logging import Logger
+from typing import Any
+
+from ..approvals.gate import Denied, Gate
+from ..errors import AgentError
+from ..runtimes.protocol import Usage
+from ..secrets import Secrets
+from ..store.events import EventLog
+from ..tools.clipping import clip
+from ..tools.protocol import Outdated, Proposal, Result
+from ..tools.registry import Toolbox
+from .records import Records, Session, TurnRecord
+
+TEXT_INTERVAL = 0.025  # pieces of text that come faster than this share one event
+LOGGED_RESULT = 2000
+REPLANS = 5
+
+
+class Turn:
+    def __init__(
+        self,
+        record: TurnRecord,
+        records: Records,
+        events: EventLog,
+        gate: Gate,
+        toolbox: Toolbox,
+        secrets: Secrets,
+        log: Logger,
+        step_limit: int,
+    ) -> None:
+        self.record, self.gate = record, gate
+        self.session_id, self.anchor = record.session, record.anchor
+        self.is_new_conversation = False
+        self.work: asyncio.Task[None] | None = None
+        self.stopped = False
+        self.stop_message: str | None = None
+        self._records, self._events, self._toolbox = records, events, toolbox
+        self._secrets, self._log, self._step_limit = secrets, log, step_limit
+        self._answer: list[str] = []
+        self._unsent: list[str] = []
+        self._sent_at = 0.0
+        self._text_timer: asyncio.TimerHandle | None = None
+        self._calls: set[asyncio.Task[Result]] = set()
+        self._one_call = asyncio.Lock()
+        self._steps = 0
+        self._tool = ""
+        self._announced = self._closed = False
+
+    @property
+    def session(self) -> Session:
+        return self._records.session(self.session_id)
+
+    @property
+    def notebook(self) -> str | None:
+        return self.session.notebook
+
+    @property
+    def answer(self) -> str:
+        """What the agent has said since its last step."""
+        return "".join(self._answer).strip()
+
+    def emit(self, type: str, **fields: Any) -> None:
+        self._send_text()
+        self._events.append(type, self.session_id, self.record.id, **fields)
+
+    def text(self, delta: str) -> None:
+        if self._closed or not delta:
+            return
+        self._answer.append(delta)
+        self._unsent.append(delta)
+        wait = self._sent_at + TEXT_INTERVAL - time.monotonic()
+        if wait <= 0:
+            self._send_text()
+        elif self._text_timer is None:
+            self._text_timer = asyncio.get_running_loop().call_later(wait, self._send_text)
+
+    def _send_text(self) -> None:
+        if self._text_timer:
+            self._text_timer.cancel()
+            self._text_timer = None
+        if self._unsent:
+            text, self._unsent, self._sent_at = "".join(self._unsent), [], time.monotonic()
+            self._events.append("text", self.session_id, self.record.id, text=text)
+
+    def usage(self, usage: Usage) -> None:
+        if not self._closed:
+            self.emit("usage", **asdict(usage))
+
+    def notice(self, message: str) -> None:
+        if not self._closed:
+            self.emit("notice", text=message)
+
+    async def call(self, name: str, arguments: dict[str, Any] | str) -> Result:
+        if self._closed or self.stopped:
+            return Result("The turn was stopped, so this was not done.", is_error=True)
+        # A task of its own, cancelled once at most, so that a tool can finish stopping its work.
+        call = asyncio.create_task(self._call(name, arguments))
+        self._calls.add(call)
+        call.add_done_callback(self._calls.discard)
+        try:
+            return await asyncio.shield(call)
+        except asyncio.CancelledError:
+            _cancel_once(call)
+            raise
+
+    async def require(self, proposal: Proposal) -> None:
+        self._announce(proposal)
+        await self.gate.check(proposal, self.session.mode, tool=self._tool, call=self._call_id)
+
+    def stop(self, message: str | None = None) -> None:
+        if not self.stopped:
+            self.stopped, self.stop_message = True, message
+            for task in (self.work, *self._calls):
+                if task:
+                    _cancel_once(task)
+
+    async def close(self) -> None:
+        """Wait until no call is left. Whatever the runtime says after this is dropped."""
+        self._closed = True
+        for call in self._calls:
+            _cancel_once(call)
+        if self._calls:
+            await asyncio.wait(self._calls)
+        self._send_text()
+
+    @property
+    def _call_id(self) -> str:
+        return f"{self.record.id}.{self._steps}"
+
+    async def _call(self, name: str, arguments: dict[str, Any] | str) -> Result:
+        async with self._one_call:
+            at_limit = self._steps and self._steps % self._step_limit == 0
+            if at_limit and not await self.gate.allows_more_steps(self._steps):
+                self.stop(f"Stopped after {self._steps} steps.")
+                raise asyncio.CancelledError
+            self._steps += 1
+            self._tool, self._announced = name[:100], False
+            self._answer.clear()
+            status, result = "interrupted", Result("Stopped.", is_error=True)
+            try:
+                status, result = await self._attempt(name, arguments)
+            finally:
+                result = replace(result, text=self._secrets.mask(result.text))
+                self._report(status, result)
+            return result
+
+    async def _attempt(self, name: str, arguments: dict[str, Any] | str) -> tuple[str, Result]:
+        try:
+            tool = self._toolbox.find(name)
+            for _ in range(REPLANS):
+                action = await tool.plan(self, arguments)
+                await self.require(action.proposal)
+                try:
+                    result = await action.perform()
+                except Outdated:
+                    continue
+                return "error" if result.is_error else "ok", result
+            raise AgentError("What this would change keeps changing, so nothing was done.")
+        except AgentError as error:
+            status = "denied" if isinstance(error, Denied) else "error"
+            return status, Result(str(error), is_error=True)
+        except Exception as error:
+            self._log.exception("Jupyter Agent: the tool %s failed", self._tool)
+            return "error", Result(f"The tool failed: {error!r}", is_error=True)
+
+    def _announce(self, proposal: Proposal) -> None:
+        if not self._announced:
+            self._announced = True
+            shown = asdict(proposal)
+            del shown["caution"]
+            self.emit("tool.started", call=self._call_id, tool=self._tool, **shown)
+
+    def _report(self, status: str, result: Result) -> None:
+        # A call that could not be planned has no proposal of its own.
+        self._announce(Proposal("read", self._tool.replace("_", " ").capitalize()))
+        self.emit(
+            "tool.finished",
+            call=self._call_id,
+            tool=self._tool,
+            status=status,
+            text=clip(result.text, LOGGED_RESULT),
+            images=len(result.images),
+            cells=result.cells,
+        )
+
+
+def _cancel_once(task: asyncio.Task[Any]) -> None:
+    if not task.cancelling():
+        task.cancel()

@@ -1,0 +1,125 @@
+"""One SQLite database for each server root, held by one server at a time."""
+
+import contextlib
+import hashlib
+import sqlite3
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from ..errors import Unavailable
+
+MIGRATIONS = Path(__file__).with_name("migrations")
+
+
+def timestamp() -> str:
+    return datetime.now(UTC).isoformat(timespec="microseconds")
+
+
+def folder_for(home: Path, root: Path) -> Path:
+    """Where the state of one server root is kept."""
+    return home / "roots" / hashlib.sha256(bytes(root.resolve())).hexdigest()[:16]
+
+
+class Database:
+    """Opened at first use, so a server that was locked out takes over once the other has gone.
+
+    Statements run on the event loop. Each is small, and in WAL mode a commit waits for no disk.
+    """
+
+    def __init__(self, home: Path, root: Path, migrations: Path = MIGRATIONS) -> None:
+        self.folder = folder_for(home, root)
+        self.on_open: list[Callable[[], object]] = []
+        self._home, self._root, self._migrations = home, root, migrations
+        self._connection: sqlite3.Connection | None = None
+        self._closed = False
+
+    @property
+    def is_open(self) -> bool:
+        return self._connection is not None
+
+    def open(self) -> sqlite3.Connection:
+        if self._connection is None:
+            if self._closed:
+                raise Unavailable("The Jupyter server is shutting down.")
+            self._connection = self._connect()
+            for recover in self.on_open:
+                recover()
+        return self._connection
+
+    def close(self) -> None:
+        self._closed = True
+        if self._connection:
+            self._connection.close()
+            self._connection = None
+
+    def execute(self, sql: str, *values: Any) -> sqlite3.Cursor:
+        return self.open().execute(sql, values)
+
+    def execute_many(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
+        with self.transaction():
+            self.open().executemany(sql, rows)
+
+    def insert(self, table: str, row: Mapping[str, Any]) -> None:
+        marks = ", ".join("?" * len(row))
+        self.execute(f"INSERT INTO {table} ({', '.join(row)}) VALUES ({marks})", *row.values())
+
+    def update(self, table: str, id: str, changes: Mapping[str, Any]) -> None:
+        columns = ", ".join(f"{name} = ?" for name in changes)
+        self.execute(f"UPDATE {table} SET {columns} WHERE id = ?", *changes.values(), id)
+
+    def move_paths(self, table: str, column: str, old: str, new: str) -> None:
+        """Follow the rename of a file, or of a folder above it."""
+        self.execute(
+            f"UPDATE OR REPLACE {table} SET {column} = ? || substr({column}, length(?) + 1)"
+            f" WHERE substr({column} || '/', 1, length(?) + 1) = ? || '/'",
+            *(new, old, old, old),
+        )
+
+    @contextlib.contextmanager
+    def transaction(self) -> Iterator[None]:
+        """All or nothing. It may be nested, but must not span an `await`."""
+        connection = self.open()
+        if connection.in_transaction:
+            yield
+            return
+        with connection:
+            connection.execute("BEGIN")
+            yield
+
+    def _connect(self) -> sqlite3.Connection:
+        file = self.folder / "agent.db"
+        with contextlib.ExitStack() as on_failure:
+            try:
+                for folder in (self._home, self.folder.parent, self.folder):
+                    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+                connection = sqlite3.connect(file, timeout=0, isolation_level=None)
+                on_failure.callback(connection.close)
+                connection.row_factory = sqlite3.Row
+                # The exclusive lock keeps a second server out, and dies with this process. It
+                # also frees WAL from shared memory, which a network file system cannot give.
+                connection.executescript(
+                    "PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = WAL;"
+                    "PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON;"
+                    "BEGIN EXCLUSIVE; COMMIT"
+                )
+                self._migrate(connection, file)
+            except (sqlite3.Error, OSError) as error:
+                if getattr(error, "sqlite_errorname", "") == "SQLITE_BUSY":
+                    raise Unavailable(
+                        f"Another Jupyter server already runs the agents for {self._root}."
+                        " Use that one (`jupyter server list` shows it), or stop it."
+                    ) from None
+                raise Unavailable(f"The agents' database {file} cannot be used: {error}") from error
+            on_failure.pop_all()
+        return connection
+
+    def _migrate(self, connection: sqlite3.Connection, file: Path) -> None:
+        scripts = sorted(self._migrations.glob("*.sql"))
+        (applied,) = connection.execute("PRAGMA user_version").fetchone()
+        if applied > len(scripts):
+            raise Unavailable(f"A newer Jupyter Agent wrote {file}. Upgrade to open it.")
+        for version, script in enumerate(scripts[applied:], applied + 1):
+            sql = script.read_text(encoding="utf-8")
+            connection.executescript(f"BEGIN; {sql}\nPRAGMA user_version = {version}; COMMIT")

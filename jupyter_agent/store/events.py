@@ -1,0 +1,76 @@
+"""The event log: numbered and durable, so that any view resumes from its last number."""
+
+import json
+from collections import defaultdict
+from collections.abc import AsyncIterator, Callable, Iterator
+from typing import Any
+
+from ..secrets import Secrets
+from .database import Database, timestamp
+from .waiting import Waiters
+
+Event = dict[str, Any]
+PAGE = 1000
+
+
+class EventLog:
+    def __init__(self, database: Database, secrets: Secrets) -> None:
+        self._database, self._secrets = database, secrets
+        self._waiters = Waiters()
+        self._listeners: dict[str, list[Callable[[Event], None]]] = defaultdict(list)
+
+    def append(self, type: str, session: str, turn: str | None = None, **fields: Any) -> None:
+        event = {"type": type, "session": session, "turn": turn, "time": timestamp(), **fields}
+        body = self._secrets.mask(json.dumps(event))
+        self._database.insert(
+            "events", {"session": session, "turn": turn, "type": type, "body": body}
+        )
+        self._waiters.wake(session)
+        self._waiters.wake(None)
+        for listener in self._listeners[type]:
+            listener(event)
+
+    def listen(self, type: str, listener: Callable[[Event], None]) -> None:
+        """Call `listener` as each event of this type is appended. It must not block."""
+        self._listeners[type].append(listener)
+
+    @property
+    def last(self) -> int:
+        return self._database.execute("SELECT max(seq) FROM events").fetchone()[0] or 0
+
+    def page(self, after: int, session: str | None = None, turn: str | None = None) -> list[Event]:
+        filters = {name: id for name, id in (("session", session), ("turn", turn)) if id}
+        where = "".join(f" AND {name} = ?" for name in filters)
+        rows = self._database.execute(
+            f"SELECT seq, body FROM events WHERE seq > ?{where} ORDER BY seq LIMIT {PAGE}",
+            *(after, *filters.values()),
+        )
+        return [{"seq": seq, **json.loads(body)} for seq, body in rows]
+
+    def backwards(self, session: str, after: int = 0) -> Iterator[Event]:
+        rows = self._database.execute(
+            "SELECT body FROM events WHERE session = ? AND seq > ? ORDER BY seq DESC",
+            *(session, after),
+        )
+        return (json.loads(body) for (body,) in rows)
+
+    def of_type(self, type: str, session: str) -> list[Event]:
+        sql = "SELECT body FROM events WHERE session = ? AND type = ? ORDER BY seq"
+        return [json.loads(body) for (body,) in self._database.execute(sql, session, type)]
+
+    async def next_page(
+        self, after: int, session: str | None = None, turn: str | None = None
+    ) -> list[Event]:
+        """Wait until there is an event. A reader pulls at its own pace, and slows no agent."""
+        while not (events := self.page(after, session, turn)):
+            await self._waiters.wait(session)
+        return events
+
+    async def follow(self, after: int) -> AsyncIterator[list[Event]]:
+        while True:
+            events = await self.next_page(after)
+            after = events[-1]["seq"]
+            yield events
+
+    def forget(self, session: str) -> None:
+        self._database.execute("DELETE FROM events WHERE session = ?", session)

@@ -1,0 +1,78 @@
+"""Turns the methods marked `@tool` into schemas, and a model's call into a planned action."""
+
+import functools
+import inspect
+from collections.abc import Awaitable, Callable
+from typing import TYPE_CHECKING, Annotated, Any, get_args, get_origin
+
+from ..errors import AgentError
+from ..validation import parse
+from .protocol import Action, Caller, ToolSpec
+
+if TYPE_CHECKING:
+    from pydantic import BaseModel
+
+
+class Tool:
+    def __init__(self, method: Callable[..., Awaitable[Action]]) -> None:
+        self.name = method.__name__
+        self._method = method
+
+    @functools.cached_property
+    def _arguments(self) -> "type[BaseModel]":
+        from pydantic import ConfigDict, Field, create_model
+
+        fields: dict[str, Any] = {}
+        for parameter in list(inspect.signature(self._method).parameters.values())[1:]:
+            kind, description = parameter.annotation, None
+            if get_origin(kind) is Annotated:
+                kind, description = get_args(kind)
+            default = ... if parameter.default is parameter.empty else parameter.default
+            fields[parameter.name] = (kind, Field(default, description=description))
+        return create_model(self.name, __config__=ConfigDict(extra="forbid"), **fields)
+
+    @functools.cached_property
+    def spec(self) -> ToolSpec:
+        full = self._arguments.model_json_schema()
+        schema = {
+            "type": "object",
+            "properties": {name: _lean(field) for name, field in full["properties"].items()},
+        }
+        if required := full.get("required"):
+            schema["required"] = required
+        return ToolSpec(self.name, " ".join((self._method.__doc__ or "").split()), schema)
+
+    async def plan(self, caller: Caller, arguments: dict[str, Any] | str) -> Action:
+        try:
+            values = parse(self._arguments, arguments)
+        except AgentError as error:
+            raise AgentError(f"Bad arguments for {self.name}: {error}") from None
+        return await self._method(caller, **dict(values))
+
+
+def _lean(field: dict[str, Any]) -> dict[str, Any]:
+    """Drop what tells a model nothing, since every request pays for the schema."""
+    kinds = [kind for kind in field.get("anyOf", ()) if kind != {"type": "null"}]
+    if len(kinds) == 1:
+        field = {**kinds[0], **field, "anyOf": None}
+    return {key: value for key, value in field.items() if key != "title" and value is not None}
+
+
+class Toolbox:
+    def __init__(self) -> None:
+        self._tools: dict[str, Tool] = {}
+
+    def add(self, owner: object) -> None:
+        """Offer each method of `owner` that is marked `@tool`."""
+        for name, member in vars(type(owner)).items():
+            if getattr(member, "is_tool", False):
+                self._tools[name] = Tool(getattr(owner, name))
+
+    def specs(self) -> list[ToolSpec]:
+        """The first call imports pydantic, so make it off the event loop."""
+        return [tool.spec for tool in self._tools.values()]
+
+    def find(self, name: str) -> Tool:
+        if name not in self._tools:
+            raise AgentError(f"There is no tool {name!r}. The tools: {', '.join(self._tools)}.")
+        return self._tools[name]

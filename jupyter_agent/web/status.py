@@ -1,0 +1,70 @@
+"""The routes that say what is ready, and describe the API."""
+
+import contextlib
+from dataclasses import asdict
+from pathlib import Path
+
+from .. import __version__
+from ..approvals.manager import Approvals
+from ..errors import AgentError
+from ..sessions.catalogue import Catalogue
+from ..sessions.manager import Sessions
+from ..store.events import EventLog
+from .handler import AgentHandler, needs
+
+OPENAPI = Path(__file__).with_name("openapi.yml")
+
+
+class _Handler(AgentHandler):
+    def initialize(
+        self,
+        root: Path,
+        events: EventLog,
+        sessions: Sessions,
+        approvals: Approvals,
+        catalogue: Catalogue,
+    ) -> None:
+        self.root, self.events, self.sessions = root, events, sessions
+        self.approvals, self.catalogue = approvals, catalogue
+
+
+class StatusHandler(_Handler):
+    _track_activity = False
+
+    @needs("read")
+    def get(self) -> None:
+        status = {"version": __version__, "root": str(self.root), "ready": True, "problem": None}
+        try:
+            counts = {
+                "seq": self.events.last,
+                "sessions": len(self.sessions.find()),
+                "approvals": len(self.approvals.find("pending")),
+            }
+        except AgentError as error:
+            status |= {"ready": False, "problem": str(error)}
+            counts = {"seq": 0, "sessions": 0, "approvals": 0}
+        self.answer(status | counts)
+
+
+class RuntimesHandler(_Handler):
+    @needs("read")
+    async def get(self) -> None:
+        offers, default = await self.catalogue.offers(), None
+        with contextlib.suppress(AgentError):
+            choice = await self.catalogue.choose(None, None)
+            default = choice.runtime if choice.offer.ready else None
+        runtimes = [{"name": name, **asdict(offer)} for name, offer in offers.items()]
+        self.answer({"runtimes": runtimes, "default": default})
+
+
+class OpenApiHandler(_Handler):
+    @needs("read")
+    def get(self) -> None:
+        self.finish(OPENAPI.read_bytes(), set_content_type="application/yaml")
+
+
+ROUTES = [
+    ("status", StatusHandler),
+    ("runtimes", RuntimesHandler),
+    (r"openapi\.yml", OpenApiHandler),
+]
