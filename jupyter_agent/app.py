@@ -5,7 +5,7 @@ import contextlib
 import os
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import Any, cast
 
 from jupyter_client.kernelspec import NoSuchKernel
 from jupyter_core.paths import jupyter_data_dir
@@ -93,7 +93,7 @@ class AgentApp(ExtensionApp):
         return os.environ.get("JUPYTER_AGENT_MODEL", "")
 
     def initialize_handlers(self) -> None:
-        self._server: Any = self.serverapp
+        self._server = cast(Any, self.serverapp)
         self._root, self._home = (
             Path(self._server.root_dir),
             Path(self.home).expanduser().absolute(),

@@ -1,10 +1,13 @@
 import os
+import re
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
+from .loopback_model import LoopbackModel
 from .server import Server
+from .work import Work
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -24,8 +27,6 @@ def pytest_runtest_makereport(item):
 @pytest.fixture
 def model():
     """A model provider on loopback, which follows a script."""
-    from .loopback_model import LoopbackModel
-
     with LoopbackModel() as model:
         yield model
 
@@ -49,3 +50,37 @@ def start_server(tmp_path, model):
 @pytest.fixture
 def server(start_server):
     return start_server()
+
+
+@pytest.fixture(scope="session")
+def common(tmp_path_factory):
+    """A server and a model for tests that neither restart nor configure one."""
+    with LoopbackModel() as model:
+        env = {**model.env, "JUPYTER_AGENT_RUNTIME": "api"}
+        server = Server(tmp_path_factory.mktemp("common"), env).start()
+        yield server, model
+        server.stop()
+
+
+@pytest.fixture
+def work(common):
+    """A notebook of the test's own. The test fails if the server logs a fault of ours."""
+    server, model = common
+    logged, work = len(server.log), Work(server, model)
+    yield work
+    for session in server.api("GET", "sessions")["sessions"]:
+        server.api("DELETE", f"sessions/{session['id']}")
+    work.close()
+    for kernel in server.api("GET", "/kernels"):
+        server.request("DELETE", f"/kernels/{kernel['id']}")
+    model.reset()
+    print(log := server.log[logged:])
+    assert not re.search(r"\[E .*Jupyter Agent|never retrieved|Uncaught exception", log)
+
+
+@pytest.fixture
+def own_work(server, model):
+    """As `work`, on a server that the test may kill."""
+    work = Work(server, model)
+    yield work
+    work.close()

@@ -99,8 +99,8 @@ class Documents:
 
     def follow_rename(self, old: str, new: str) -> None:
         self._journal.follow_rename(old, new)
-        documents: dict[str, Any]
-        for documents in (self._live, self._shared):
+        kinds: list[dict[str, Any]] = [self._live, self._shared]
+        for documents in kinds:
             for path in [p for p in documents if f"{p}/".startswith(f"{old}/")]:
                 document = documents.pop(path)
                 document.path = new + path.removeprefix(old)
@@ -116,7 +116,8 @@ class Documents:
                 self._background.log.warning("Jupyter Agent: %s", error)
 
     async def close(self) -> None:
-        for document in [*self._live.values(), *self._shared.values()]:
+        documents: list[Document] = [*self._live.values(), *self._shared.values()]
+        for document in documents:
             with contextlib.suppress(AgentError):  # the store keeps the changes for the next start
                 await document.flush()
 

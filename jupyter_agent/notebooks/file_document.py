@@ -231,5 +231,5 @@ class FileDocument:
 
 def describe_change(since: str | None, version: str, notebook: Notebook, patch: Patch) -> Json:
     """A change as a tab gets it, for a notebook that is not live."""
-    head = {"since": since, "version": version, "live": False, "running": []}
+    head: Json = {"since": since, "version": version, "live": False, "running": []}
     return {**head, "nbformat": 4, "nbformat_minor": notebook.minor, **patch.to_json()}

@@ -49,7 +49,7 @@ class PrepareHandler(_Handler):
     @needs("execute")
     async def post(self) -> None:
         session = await self.prompts.session_for(api_path(self.body(Typing).notebook))
-        self.background.start(self.warmer.prepare(session and session.id))
+        self.background.start(self.warmer.prepare(session.id if session else None))
         self.answer({}, 202)
 
 

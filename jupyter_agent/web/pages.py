@@ -33,7 +33,7 @@ class Pages:
             page.post(message)
 
 
-class Page(WebSocketMixin, JupyterHandler, websocket.WebSocketHandler):  # type: ignore[misc]
+class Page(WebSocketMixin, JupyterHandler, websocket.WebSocketHandler):
     auth_resource = "agent"
 
     def initialize(self, events: EventLog, pages: Pages) -> None:

@@ -51,6 +51,11 @@ class LoopbackModel:
         for hold in self._holds:
             hold.set()
 
+    def reset(self):
+        """Forget the script and the requests, for the next test."""
+        for record in (self._steps, self.requests, self.side_requests, self.refusals):
+            record.clear()
+
     def script(self, *steps):
         self._steps.extend(steps)
 
