@@ -25,7 +25,8 @@ const started: EventBody = {
   runtime: 'api',
   model: 'm',
   provider: 'p',
-  recording: false
+  recording: false,
+  mode: 'ask'
 };
 const called: EventBody = { type: 'tool.started', call: 'c', ...PROPOSAL };
 

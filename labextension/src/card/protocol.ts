@@ -51,6 +51,7 @@ export interface IAgent {
   model: string | null;
   provider: string | null;
   recording: boolean | null;
+  mode: string;
 }
 
 export interface IResult {

@@ -19,7 +19,7 @@ function fields(value: unknown): ISaved {
   };
 }
 
-/** A cell that was just run again has its answer only in its metadata, until the server restores it. */
+/** The output lacks the answer if the kernel was not sent the cell's metadata, which has it. */
 export function readSaved(output: unknown, metadata: unknown): ISaved {
   const [shown, kept] = [fields(output), fields(metadata)];
   return shown.answer === null && kept.hash === shown.hash ? { ...kept, card: shown.card } : shown;

@@ -18,13 +18,21 @@ export function Recording(): JSX.Element {
 
 /** Who answers. */
 export function Agent({
-  agent: { runtime, model, provider, recording }
+  agent: { runtime, model, provider, recording, mode }
 }: {
   agent: IAgent;
 }): JSX.Element {
   return (
     <>
       {recording && <Recording />}
+      {mode !== 'ask' && (
+        <span
+          className="jp-Agent-badge jp-mod-mode"
+          title="The session's mode. Reply /mode ask to be asked again."
+        >
+          {mode} mode
+        </span>
+      )}
       <span className="jp-Agent-agent" title={provider ?? undefined}>
         {[runtime, model].filter(Boolean).join(' · ')}
       </span>

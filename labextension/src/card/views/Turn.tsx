@@ -8,14 +8,6 @@ import { Markdown } from './Markdown';
 import { useServices } from './services';
 import { Step } from './Step';
 
-/** The server's own words, which mark names and commands as Markdown code and nothing else. */
-export function Prose({ text }: { text: string }): JSX.Element {
-  const pieces = text.split(/`([^`\n]+)`/);
-  return (
-    <>{pieces.map((piece, index) => (index % 2 ? <code key={index}>{piece}</code> : piece))}</>
-  );
-}
-
 function Tour(): JSX.Element {
   const services = useServices();
   const { busy, problem, run } = useAction();
@@ -41,7 +33,7 @@ function Ending({ outcome: { status, error, reason } }: { outcome: IOutcome }): 
     reason || status === 'interrupted' ? 'info' : status === 'limited' ? 'warn' : 'error';
   return (
     <>
-      <Message tone={tone}>{error && <Prose text={error} />}</Message>
+      <Message tone={tone}>{error && <Markdown text={error} />}</Message>
       {reason === 'no_runtime' && <Tour />}
     </>
   );
@@ -54,11 +46,7 @@ function entry(item: Item): JSX.Element {
     case 'text':
       return <Markdown key={item.key} text={item.text} />;
     case 'notice':
-      return (
-        <Message key={item.key}>
-          <Prose text={item.text} />
-        </Message>
-      );
+      return <Message key={item.key}>{item.text}</Message>;
   }
 }
 

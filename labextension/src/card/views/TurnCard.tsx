@@ -13,7 +13,7 @@ import { Log } from './Log';
 import { Markdown } from './Markdown';
 import { Reply } from './Reply';
 import { Requests } from './Request';
-import { Prose, Turn } from './Turn';
+import { Turn } from './Turn';
 
 /** How long a prompt may take to reach the server before the card says that it has not. */
 const SENDING_MS = 4000;
@@ -27,7 +27,7 @@ function cardStatus(
   cutOff: boolean
 ): CardStatus {
   const { value, failure } = snapshot;
-  if (value?.problem && value.turns.every(turn => turn.outcome && !turn.pending.length)) {
+  if (value?.problem) {
     return 'unsent';
   }
   if (value?.turns.at(-1)?.outcome?.reason === 'no_runtime') {
@@ -112,20 +112,18 @@ export function TurnCard({ thread, saved, showing }: ITurnCardProps): JSX.Elemen
       steady={live}
     >
       <Log live={live}>
-        {turns.map((turn, index) => (
-          <Turn key={turn.id} turn={turn} quote={index > 0 && turn.origin !== 'approval'} />
+        {turns.map(turn => (
+          <Turn key={turn.id} turn={turn} quote={turn.origin === 'card'} />
         ))}
         {status === 'saved' && <Markdown text={saved.answer ?? ''} />}
       </Log>
-      <Message tone={problem ? 'error' : 'info'}>
-        {problem ? <Prose text={problem} /> : hint}
-      </Message>
+      <Message tone={problem ? 'error' : 'info'}>{problem ?? hint}</Message>
       <Requests
         requests={turns.flatMap(turn => turn.pending)}
         isOrphaned={request => turns.some(turn => turn.id === request.turn && turn.outcome)}
         refresh={() => thread.refresh()}
       />
-      {(draft || (turns.length > 0 && !turns.at(-1)?.outcome?.reason)) && (
+      {(draft || turns.some(turn => !turn.outcome?.reason)) && (
         <Reply
           draft={draft}
           setDraft={setDraft}

@@ -1,0 +1,31 @@
+"""A card, as a person finds their way around it: by roles and words."""
+
+from playwright.sync_api import expect
+
+LOAD = "%load_ext jupyter_agent"
+MIME_TYPE = "application/vnd.jupyter-agent+json"
+
+
+class Card:
+    """The card in one cell of the notebook that is in front."""
+
+    def __init__(self, lab, index):
+        self.node = lab.cell(index).locator(".jp-Agent-card")
+        self.status = self.node.get_by_role("status")
+        self.log = self.node.get_by_role("log")
+        self.steps = self.node.locator(".jp-Agent-step")
+        self.request = self.node.locator(".jp-Agent-request")
+        self.reply = self.node.get_by_role("textbox", name="Reply to the agent")
+
+    def button(self, name):
+        return self.node.get_by_role("button", name=name, exact=True)
+
+    def shows(self, status, text=""):
+        expect(self.node).to_contain_text(text)
+        expect(self.status).to_have_text(status)
+        return self
+
+    def answer(self, code, button="Approve"):
+        """Wait for the request that shows this text, and answer it."""
+        expect(self.request).to_contain_text(code)
+        self.request.get_by_role("button", name=button, exact=True).click()
