@@ -63,14 +63,21 @@ def _require_packages() -> None:
 def _runtime_is_ready() -> bool:
     import asyncio
 
+    from jupyter_core.paths import jupyter_config_path
+    from traitlets.config import Application
+
+    from ..app import AgentApp
     from ..processes import Children
     from ..secrets import Secrets
     from ..sessions.catalogue import Catalogue, NoRuntime
 
-    named = (os.environ.get(f"JUPYTER_AGENT_{name}", "") for name in ("RUNTIME", "MODEL"))
+    app = AgentApp()
+    for name in ("jupyter_config", "jupyter_server_config", app.config_file_name):
+        Application.load_config_file(app, name, path=jupyter_config_path())
     with contextlib.closing(Children(Secrets(os.environ))) as children:
         try:
-            offer = asyncio.run(Catalogue(children, *named).choose(None, None)).offer
+            catalogue = Catalogue(children, app.runtime, app.model)
+            offer = asyncio.run(catalogue.choose(None, None)).offer
         except NoRuntime:
             return False
     return offer.ready and not offer.recording

@@ -1,6 +1,6 @@
 """A server for `run` when none holds the notebook. It lasts as long as some `run` uses it.
 
-The system releases a file lock however its holder ends, so three locks for each root do the work:
+Each root has three locks:
 
 - `users` is shared by the runs. The server waits to have it alone, and then stops.
 - `server` is held by the server for its whole life.
@@ -8,72 +8,66 @@ The system releases a file lock however its holder ends, so three locks for each
 """
 
 import contextlib
-import hashlib
+import fcntl
 import os
 import subprocess
 import sys
 import tempfile
-import threading
 import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
 
-from jupyter_core.paths import jupyter_runtime_dir
-
 from ..client import Client, NoServer, discovery
+from ..client.client import PATIENCE
 from .exits import Failure
+from .locks import lock_file, try_lock
 from .terminal import stderr
 
-if sys.platform != "win32":
-    import fcntl
-
 _START_SECONDS = 120
-_STOP_SECONDS = 20
-_PAGES = ("jupyterlab", "notebook", "notebook_shim", "jupyter_lsp", "jupyter_server_terminals")
 
 
 @contextlib.contextmanager
 def server_for(notebook: Path) -> Iterator[Client]:
     """A client whose server holds the notebook, once no other `run` is working on that."""
-    if sys.platform == "win32":
-        yield Client(folder=notebook.parent)
-        return
-    with _open(notebook.resolve(), "notebook") as lock:
-        if not _try(lock, fcntl.LOCK_EX):
+    with lock_file(notebook.resolve(), "notebook") as lock, contextlib.ExitStack() as stack:
+        if not try_lock(lock, fcntl.LOCK_EX):
             stderr().line(f"Waiting for another run on {notebook.name} to end…", "dim")
             fcntl.flock(lock, fcntl.LOCK_EX)
-        with contextlib.ExitStack() as stack:
-            named = os.environ.get("JUPYTER_SERVER_URL")
-            while not (named or _arrive(notebook.parent, stack)):
-                stack.close()
-            yield Client(folder=notebook.parent)
+        if os.environ.get("JUPYTER_SERVER_URL"):
+            yield Client()
+            return
+        while not (root := _arrive(notebook.parent, stack)):
+            stack.close()
+        with lock_file(root, "server") as server:
+            is_private = not try_lock(server, fcntl.LOCK_SH)
+        # A private server that has died does not come back.
+        yield Client(folder=notebook.parent, patience=1 if is_private else PATIENCE)
 
 
-def _arrive(folder: Path, stack: contextlib.ExitStack) -> bool:
-    """Become a user of the folder's server. False if another one has taken the folder since."""
+def _arrive(folder: Path, stack: contextlib.ExitStack) -> Path | None:
+    """Become a user of the folder's server, and return its root, unless that has just changed."""
     here = Path.cwd()
-    root = _root_of_holder(folder) or (here if folder.is_relative_to(here) else folder)
-    root = root.resolve()
+    root = _root_of_holder(folder) or (here if folder.is_relative_to(here) else folder.resolve())
     if not root.is_dir():
         raise Failure(f"There is no folder {root}.")
-    with _open(root, "door") as door:
+    with lock_file(root, "door") as door:
         fcntl.flock(door, fcntl.LOCK_EX)
-        users = stack.enter_context(_open(root, "users"))
+        users = stack.enter_context(lock_file(root, "users"))
         fcntl.flock(users, fcntl.LOCK_SH)  # This waits out a server that is stopping.
         stack.callback(_leave, root, users)
         if holder := _root_of_holder(folder):
-            return holder == root
+            return root if holder == root else None
         _start(root)
-        return True
+        return root
 
 
 def _leave(root: Path, users: BinaryIO) -> None:
     """The last one out waits for the server to end. The user's own server holds no lock."""
-    with _open(root, "door") as door, _open(root, "server") as server:
+    with lock_file(root, "door") as door, lock_file(root, "server") as server:
         fcntl.flock(door, fcntl.LOCK_EX)
         fcntl.flock(users, fcntl.LOCK_UN)
-        others = not _try(users, fcntl.LOCK_EX) and _try(users, fcntl.LOCK_SH)
+        others = not try_lock(users, fcntl.LOCK_EX) and try_lock(users, fcntl.LOCK_SH)
         fcntl.flock(users, fcntl.LOCK_UN)
         if not others:
             fcntl.flock(server, fcntl.LOCK_SH)
@@ -92,7 +86,7 @@ def _start(root: Path) -> None:
     with tempfile.TemporaryFile() as log:
         # -P, or a file in the user's folder could stand in for a module of the server's.
         process = subprocess.Popen(
-            [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"],
+            [sys.executable, "-P", "-c", f"from {__package__}.serving import serve; serve()"],
             cwd=root,
             stdin=subprocess.DEVNULL,
             stdout=log,
@@ -112,55 +106,3 @@ def _start(root: Path) -> None:
         log.seek(0)
         tail = log.read()[-8000:].decode(errors="replace").strip()
         raise Failure(f"The private Jupyter server did not start. Its log ends:\n{tail}")
-
-
-def serve() -> None:
-    """The server's process. Its root is the current folder."""
-    import secrets
-
-    root = Path.cwd()
-    with _open(root, "server") as server_file, _open(root, "users") as users_file:
-        # Never closed: the locks must last until the process has ended.
-        server, users = os.dup(server_file.fileno()), os.dup(users_file.fileno())
-    fcntl.flock(server, fcntl.LOCK_EX)
-    threading.Thread(target=_stop_when_unused, args=(users,), daemon=True).start()
-
-    from jupyter_server.serverapp import ServerApp
-
-    # As arguments they outrank the user's configuration. They are on no process's command line.
-    ServerApp.launch_instance(
-        [
-            *("--ip=127.0.0.1", "--port=0", "--no-browser", "--allow-root", "--log-level=WARN"),
-            *("--ServerApp.sock=", "--ServerApp.certfile=", "--ServerApp.keyfile="),
-            "--ServerApp.no_browser_open_file=True",
-            "--ServerApp.shutdown_no_activity_timeout=0",
-            f"--ServerApp.root_dir={root}",
-            f"--IdentityProvider.token=t{secrets.token_hex(24)}",
-            "--ServerApp.jpserver_extensions=jupyter_agent=True",
-            *(f"--ServerApp.jpserver_extensions={name}=False" for name in _PAGES),
-        ]
-    )
-
-
-def _stop_when_unused(users: int) -> None:
-    import signal
-
-    fcntl.flock(users, fcntl.LOCK_EX)
-    os.kill(os.getpid(), signal.SIGTERM)
-    time.sleep(_STOP_SECONDS)
-    os._exit(1)  # Kernels and agents end by themselves when the server is gone.
-
-
-def _open(path: Path, name: str) -> BinaryIO:
-    folder = Path(jupyter_runtime_dir()) / "agent-runs"
-    folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    folder.mkdir(mode=0o700, exist_ok=True)
-    return (folder / f"{hashlib.sha256(os.fsencode(path)).hexdigest()[:24]}.{name}").open("a+b")
-
-
-def _try(file: BinaryIO, how: int) -> bool:
-    try:
-        fcntl.flock(file, how | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return False
-    return True

@@ -1,11 +1,10 @@
 """Events and requests as a person reads them."""
 
 import difflib
-import shutil
 from collections.abc import Iterable, Iterator
 
 from ..client import Approval, Event
-from .terminal import Output, Style, visible
+from .terminal import Flow, Output, Style, visible
 
 _CODE_LINES = 40
 _RESULT_LINES = 6
@@ -34,8 +33,10 @@ def _heading(out: Output, title: str, place: str | None) -> None:
 
 def _listing(out: Output, lines: Iterable[tuple[str, Style]]) -> None:
     for line, style in lines:
-        out.write("  │ ", "dim")
-        out.line(line, style)
+        room = out.columns - 4 if out.columns else len(line) + 1
+        for start in range(0, len(line) or 1, room):
+            out.write("  ┆ " if start else "  │ ", "dim")
+            out.line(line[start : start + room], style)
 
 
 def _caution(out: Output, request: Approval) -> None:
@@ -64,7 +65,8 @@ class Progress:
         self._held = ""  # blank space at the end of the words so far
         self._speaking = self._begun = False
         self._on_screen: list[object] | None = None  # the step above, if all of it shows
-        self._width = shutil.get_terminal_size().columns
+        self._flow = Flow(words)
+        self._denied = False
 
     def show(self, event: Event) -> None:
         match event["type"]:
@@ -115,9 +117,9 @@ class Progress:
         shown = text.rstrip()
         if shown and not self._speaking:
             self._paragraph()
-            self._speaking = True
+            self._speaking, self._flow = True, Flow(self._words)
         self._held = text[len(shown) :]
-        self._words.write(shown.replace("\r\n", "\n"))
+        self._flow.write(shown.replace("\r\n", "\n"))
 
     def _tool_started(self, event: Event) -> None:
         self._paragraph()
@@ -139,24 +141,29 @@ class Progress:
         self._on_screen = None
 
     def _decided(self, request: Approval) -> None:
+        self._denied = request["status"] == "denied" and request["kind"] == "tool"
         note = f": {visible(request['note'])}" if request["note"] else ""
         self._steps.line(f"  {request['status'].capitalize()}{note}", "dim")
 
     def _tool_finished(self, event: Event) -> None:
         self._on_screen = None
+        denied, self._denied = self._denied, False
+        if denied:
+            return  # The rest is advice for the model.
         sign, style = _OUTCOMES.get(event["status"], ("·", ""))
         lines = [visible(line) for line in event["text"].split("\n") if line.strip()]
-        first, *rest = self._excerpt(lines) or [event["status"]]
+        first, *rest = self._excerpt(lines, failed=event["status"] == "error") or [event["status"]]
         self._steps.write(f"  {sign} ", style)
         self._steps.line(first, "dim")
         for line in rest:
             self._steps.line(f"    {line}", "dim")
 
-    def _excerpt(self, lines: list[str]) -> list[str]:
+    def _excerpt(self, lines: list[str], *, failed: bool) -> list[str]:
         """The start and the end, since a traceback names its error last."""
-        if (hidden := len(lines) - _RESULT_LINES) > 1:
-            lines = [*lines[: _RESULT_LINES - 2], f"… {hidden} more lines", *lines[-2:]]
-        room = max(self._width - 4, 20)
+        if len(lines) > _RESULT_LINES + 1:
+            head = 1 if failed else _RESULT_LINES - 1
+            lines = [*lines[:head], f"… {len(lines) - head - 1} more lines", lines[-1]]
+        room = (self._steps.columns or 120) - 4
         return [line if len(line) <= room else f"{line[: room - 1]}…" for line in lines]
 
     def _turn_finished(self, event: Event) -> None:

@@ -2,8 +2,10 @@
 
 import contextlib
 import io
+import sys
 from argparse import Namespace
 from functools import partial
+from pathlib import Path
 
 from ..client import Approval, Client, ClientError, Event, Mode, Session, Turn
 from .asking import NobodyThere, ask
@@ -31,11 +33,9 @@ def run(args: Namespace) -> Exit:
 
     It goes on with the notebook's latest session, and starts a private server if none is running.
     """
-    from .private_server import server_for
-
     notebook, prompt = locate_notebook(args.notebook), read_text(args.prompt)
     treat_signals_as_ctrl_c()
-    with server_for(notebook) as client:
+    with _server_for(notebook) as client:
         session = _session(client, path_on_server(client, notebook), args)
         # Whichever session runs becomes the latest, where `%%agent` goes, so --mode is undone.
         restore = partial(_restore_mode, client, session, args.mode)
@@ -46,6 +46,14 @@ def run(args: Namespace) -> Exit:
                 return _converse(client, session, prompt, args.json)
             finally:
                 restore()
+
+
+def _server_for(notebook: Path) -> contextlib.AbstractContextManager[Client]:
+    if sys.platform == "win32":  # It lacks the locks by which a private server lives.
+        return contextlib.nullcontext(Client(folder=notebook.parent))
+    from .private_server import server_for
+
+    return server_for(notebook)
 
 
 def _session(client: Client, notebook: str, args: Namespace) -> Session:

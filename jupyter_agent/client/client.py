@@ -12,6 +12,8 @@ from . import discovery, streams
 from .errors import NotFound
 from .objects import Approval, Event, Mode, Runtimes, Session, Status, Turn
 
+PATIENCE = 15.0
+
 
 class Client:
     """A synchronous client for the agents of one Jupyter server. Threads may share it.
@@ -29,7 +31,7 @@ class Client:
         token: str | None = None,
         *,
         folder: str | os.PathLike[str] = ".",
-        patience: float = 15,
+        patience: float = PATIENCE,
     ) -> None:
         self._connection = discovery.connect(url, token, Path(folder))
         self._patience = patience
