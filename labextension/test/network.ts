@@ -15,7 +15,8 @@ import {
   patchBetween,
   snapshot
 } from '../src/sync/notebook';
-import { type ITab, Syncer } from '../src/sync/syncer';
+import type { ITab } from '../src/sync/baseline';
+import { Syncer } from '../src/sync/syncer';
 import { applied } from './notebooks';
 
 type Body = IPatch & { base: string; intent: string; content: INotebookContent };

@@ -86,7 +86,10 @@ test('text typed during a save is no conflict, and is still unsaved', async () =
   tab.meanwhile = () => tab.edit(notebook(code('a', 'abc')));
   await tab.syncer.sync('commit', 1);
   assert.deepEqual([words(tab.notebook), tab.conflicts, tab.dirty], [['abc'], 0, true]);
-  assert.deepEqual(tab.said.at(-1), { type: 'edited', path: 'work.ipynb' });
+  assert.deepEqual(
+    tab.said.map(message => message.type),
+    ['open', 'edited', 'edited', 'synced']
+  );
 });
 
 test('a cell that two tabs saved from deletion keeps the text of both', async () => {

@@ -46,7 +46,12 @@ def start_lab(browser, start_server, jupyter_path):
 
     def start(app="jupyterlab", env=None, **options):
         env = {"JUPYTER_PATH": str(jupyter_path), **(env or {})}
-        return start_server(app=app, env=env, **options)
+        server = start_server(app=app, env=env, **options)
+        # Lab's question about its news would cover a corner of the page.
+        settings = server.home / ".jupyter/lab/user-settings/@jupyterlab/apputils-extension"
+        settings.mkdir(parents=True, exist_ok=True)
+        (settings / "notification.jupyterlab-settings").write_text('{"fetchNews": "false"}')
+        return server
 
     return start
 

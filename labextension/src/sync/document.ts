@@ -90,6 +90,7 @@ export class OpenDocument {
       if (error instanceof AgentError && error.lost) {
         throw error;
       }
+      console.warn('Jupyter Agent left a notebook to JupyterLab to save.', error);
     }
     // Starting over lets Lab make its own check, and ask before it overwrites a changed file.
     this.savingAsStock = true;

@@ -55,3 +55,17 @@ export function mergeOrder(
   const rest = theirs.filter(id => !gone.has(id) && !placed.has(id));
   return [...followers.get(null)!, ...rest.flatMap(id => [id, ...(followers.get(id) ?? [])])];
 }
+
+/** Each stretch of ids that pass the test, with the index of its first. */
+export function runs(ids: readonly string[], test: (id: string) => boolean): [number, string[]][] {
+  const found: [number, string[]][] = [];
+  ids.forEach((id, index) => {
+    if (test(id)) {
+      if (!index || !test(ids[index - 1])) {
+        found.push([index, []]);
+      }
+      found.at(-1)![1].push(id);
+    }
+  });
+  return found;
+}

@@ -4,41 +4,23 @@ import type { INotebookContent } from '@jupyterlab/nbformat';
 import type { Contents } from '@jupyterlab/services';
 
 import type { AgentError, IAgentConnection } from '../connection';
-import { renamed, renames, settle } from './ancestry';
-import type { Side } from './cell';
-import { type IMerged, merge } from './merge';
+import { Baseline, type ITab } from './baseline';
+import type { IMerged } from './merge';
 import {
-  applyChange,
-  type Cell,
-  cellsOf,
   type Fields,
   type IChange,
-  type INotebook,
   type ISnapshot,
   patchBetween,
   patchCell,
-  sameResults,
-  snapshot,
-  withResults
+  snapshot
 } from './notebook';
 
 /** Each refusal means that someone else got a change in, so a few tries are plenty. */
 const MAX_TRIES = 10;
+/** No version of the server's, so a change since it is whole. */
+const UNKNOWN = 'unknown';
 
 export type Intent = 'draft' | 'commit' | 'save';
-
-/** The notebook that the user sees. */
-export interface ITab {
-  dirty: boolean;
-  minor: number;
-  load(notebook: ISnapshot, content: INotebookContent): void;
-  read(): INotebook & { executing(id: string): boolean };
-  whole(): { notebook: ISnapshot; content: INotebookContent };
-  forgetSpellings(): void;
-  apply(merged: IMerged): void;
-  rename(names: ReadonlyMap<string, string>): void;
-  showRunning(running: readonly string[]): void;
-}
 
 interface IDocument {
   version: string;
@@ -51,14 +33,8 @@ export class Syncer {
   /** False until `load` and after `close`. The tab is then stock Lab's, and is left alone. */
   loaded = false;
 
-  private base = snapshot([], {});
-  private version = '';
+  private base: Baseline;
   private live = false;
-  private running: readonly string[] = [];
-  /** What we sent last, if we never heard whether it arrived. */
-  private unconfirmed: ISnapshot | undefined;
-  /** Cells that run in this tab while the server has new results for them, as they were before. */
-  private held = new Map<string, Cell>();
   private inbox: (IChange | undefined)[] = [];
   private queue: Promise<unknown> = Promise.resolve();
   private drafted = false;
@@ -69,7 +45,13 @@ export class Syncer {
     private readonly tab: ITab,
     private path: string,
     private readonly onConflict: (conflicts: IMerged['conflicts']) => void
-  ) {}
+  ) {
+    this.base = this.baseline(snapshot([], {}), UNKNOWN);
+  }
+
+  get unsaved(): boolean {
+    return this.base.unsaved;
+  }
 
   /** Put the server's version in the tab, in place of whatever is there. */
   load(): Promise<Contents.IModel> {
@@ -79,16 +61,11 @@ export class Syncer {
       const { version, live, running, model } = await this.request<IDocument>('GET');
       const content = model.content as INotebookContent;
       const cells = content.cells.map(cell => patchCell(undefined, cell));
-      this.base = snapshot(cells, content.metadata);
-      [this.version, this.live, this.running] = [version, live, running];
-      this.unconfirmed = undefined;
-      this.held.clear();
-      this.tab.load(this.base, content);
+      this.base = this.baseline(snapshot(cells, content.metadata), version, running);
+      this.tab.load(this.base.notebook, content);
       this.tab.showRunning(running);
-      this.loaded = true;
-      if (this.drafted) {
-        this.edited();
-      }
+      [this.loaded, this.live] = [true, live];
+      this.outdateDraft();
       return model;
     });
   }
@@ -102,8 +79,7 @@ export class Syncer {
     return this.inTurn(async () => {
       if (this.loaded) {
         this.tell('open');
-        this.toldOfEdit = false;
-        this.edited();
+        this.tellOfEditAgain();
         await this.pull();
       }
     });
@@ -114,14 +90,14 @@ export class Syncer {
     this.tell('close');
   }
 
-  /** The user changed something. */
+  /** The user changed something, or a cell that they ran has finished. */
   edited(): void {
     if (this.loaded && !this.toldOfEdit) {
       this.toldOfEdit = true;
       this.tell('edited');
     }
-    if (this.held.size) {
-      void this.inTurn(() => this.loaded && this.merge(this.base));
+    if (this.base.holding) {
+      void this.inTurn(() => this.loaded && this.base.release());
     }
   }
 
@@ -129,14 +105,13 @@ export class Syncer {
   changed(change?: IChange): Promise<void> {
     this.inbox.push(change);
     return this.inTurn(async () => {
-      const changes = this.inbox.splice(0).filter(() => this.loaded);
+      const changes = this.inbox.splice(0);
       for (const change of changes) {
-        if (change?.since === this.version) {
+        if (change?.since === this.base.version) {
           this.accept(change);
         }
       }
-      const latest = changes.at(-1)?.version ?? this.version;
-      if (changes.includes(undefined) || latest !== this.version) {
+      if (this.loaded && changes.length && changes.at(-1)?.version !== this.base.version) {
         await this.pull();
       }
     });
@@ -151,37 +126,33 @@ export class Syncer {
         }
       } finally {
         this.connection.send({ type: 'synced', request });
-        this.repeatEdited();
       }
     });
   }
 
-  save(): Promise<Contents.IModel> {
-    return this.inTurn(async () => {
-      try {
-        return (await this.push('save'))!;
-      } finally {
-        this.repeatEdited();
-      }
-    });
+  async save(): Promise<Contents.IModel> {
+    return (await this.inTurn(() => this.push('save')))!;
   }
 
   /** Run a save that goes round our routes, after which only the file's contents are known. */
   async saveOtherwise(save: () => Promise<void>): Promise<void> {
-    const { notebook } = this.tab.whole();
-    const before = this.base;
+    const [{ notebook }, before] = [this.tab.whole(), this.base.notebook];
     await save();
     await this.inTurn(() => {
       // The user may have chosen to revert instead.
-      if (this.base === before) {
-        [this.base, this.version, this.unconfirmed] = [notebook, '', undefined];
-        this.tab.forgetSpellings();
+      if (this.base.notebook === before) {
+        this.savedWhole(notebook, UNKNOWN);
       }
     });
   }
 
-  get unsaved(): boolean {
-    return Object.keys(patchBetween(this.base, this.mine())).length > 0;
+  private baseline(notebook: ISnapshot, version: string, running: string[] = []): Baseline {
+    const onConflict = (conflicts: IMerged['conflicts']): void => {
+      this.tab.dirty = true;
+      this.edited();
+      this.onConflict(conflicts);
+    };
+    return new Baseline(this.tab, onConflict, notebook, version, running);
   }
 
   private inTurn<T>(step: () => T | Promise<T>): Promise<T> {
@@ -190,36 +161,41 @@ export class Syncer {
     return result;
   }
 
-  private request<T>(method: string, body?: unknown, since?: string): Promise<T> {
-    return this.connection.request<T>(method, `documents/${this.path}`, body, { since });
+  private request<T>(method: string, body?: Fields, since?: string): Promise<T> {
+    const based = body && { base: this.base.version, ...body };
+    return this.connection.request<T>(method, `documents/${this.path}`, based, { since });
   }
 
   private tell(type: 'open' | 'close' | 'edited'): void {
     this.connection.send({ type, path: this.path });
   }
 
-  /** An `edited` that overtook a patch was cancelled by it. */
-  private repeatEdited(): void {
-    if (this.toldOfEdit) {
-      this.tell('edited');
+  private tellOfEditAgain(): void {
+    this.toldOfEdit = false;
+    this.edited();
+  }
+
+  private outdateDraft(): void {
+    if (this.drafted) {
+      this.edited();
     }
   }
 
-  /** The user's notebook, without the results that are yet to be merged with the server's. */
-  private mine(): ISnapshot {
-    const notebook = this.tab.read();
-    const cells = cellsOf(notebook).map(cell =>
-      this.held.has(cell.id) ? withResults(cell, this.base.cells.get(cell.id)!) : cell
-    );
-    return snapshot(cells, notebook.metadata);
+  private accept(change: IChange, sent?: ISnapshot): void {
+    if (this.loaded) {
+      this.base.accept(change, sent);
+      this.live = change.live;
+      this.outdateDraft();
+    }
   }
 
   private async pull(): Promise<void> {
-    this.accept(await this.request<IChange>('GET', undefined, this.version || 'unknown'));
+    this.accept(await this.request<IChange>('GET', undefined, this.base.version));
   }
 
   private async push(intent: Intent): Promise<Contents.IModel | undefined> {
-    let behind = !!this.unconfirmed || !this.version;
+    // A draft's base is not checked, and the file may have changed since the notebook was live.
+    let behind = !!this.base.unconfirmed || (intent === 'draft' && !this.live);
     for (let tries = 1; ; tries++) {
       try {
         if (behind) {
@@ -232,7 +208,7 @@ export class Syncer {
         // A lost answer is tried once more: if the pull is lost too, the server is away.
         behind = status === 409 || (lost && !behind);
         if (!behind || tries === MAX_TRIES) {
-          this.toldOfEdit = true;
+          this.tellOfEditAgain();
           throw error;
         }
       }
@@ -241,11 +217,10 @@ export class Syncer {
 
   private async send<T>(method: string, body: Fields, notebook: ISnapshot): Promise<T> {
     try {
-      return await this.request<T>(method, { base: this.version, ...body });
+      return await this.request<T>(method, body);
     } catch (error) {
-      // Even a failure of our own route may have come after the change was made.
-      const { status, lost } = error as AgentError;
-      this.unconfirmed = lost || status >= 500 ? notebook : undefined;
+      // Only a 409 says that nothing changed: a save can be applied, and then fail to be written.
+      this.base.unconfirmed = (error as AgentError).status === 409 ? undefined : notebook;
       throw error;
     }
   }
@@ -253,15 +228,18 @@ export class Syncer {
   private async put(): Promise<Contents.IModel> {
     const { notebook, content } = this.tab.whole();
     const { version, model } = await this.send<IDocument>('PUT', { content }, notebook);
-    [this.base, this.version] = [notebook, version];
-    this.held.clear();
-    this.tab.forgetSpellings();
+    this.savedWhole(notebook, version);
     return model;
   }
 
+  private savedWhole(notebook: ISnapshot, version: string): void {
+    this.base = this.baseline(notebook, version);
+    this.tab.forgetSpellings();
+  }
+
   private async patch(intent: Intent): Promise<Contents.IModel | undefined> {
-    const mine = this.mine();
-    const patch = patchBetween(this.base, mine);
+    const mine = this.base.mine();
+    const patch = patchBetween(this.base.notebook, mine);
     const empty = !Object.keys(patch).length;
     if (empty && !this.drafted && intent !== 'save') {
       return;
@@ -269,7 +247,7 @@ export class Syncer {
     const body = { tab: this.connection.tab, intent, ...patch };
     if (intent === 'draft') {
       this.drafted = true;
-      await this.request('PATCH', { base: this.version, ...body });
+      await this.request('PATCH', body);
       this.drafted = !empty;
       return;
     }
@@ -281,65 +259,5 @@ export class Syncer {
       this.tab.dirty = this.unsaved;
     }
     return model;
-  }
-
-  /** `sent` is our own version, if the change includes it. */
-  private accept(change: IChange, sent?: ISnapshot): void {
-    if (!this.loaded) {
-      return;
-    }
-    const theirs = applyChange(this.base, change);
-    this.base = sent ?? this.base;
-    if (change.since === null) {
-      this.followIds(theirs);
-    }
-    if (this.unconfirmed) {
-      this.base = settle(this.base, this.unconfirmed, theirs);
-      this.unconfirmed = undefined;
-    }
-    this.tab.minor = change.nbformat_minor;
-    this.merge(theirs, [...this.running, ...change.running]);
-    [this.version, this.live, this.running] = [change.version, change.live, change.running];
-    this.tab.showRunning(change.running);
-    if (this.drafted) {
-      this.edited();
-    }
-  }
-
-  private followIds(theirs: ISnapshot): void {
-    const names = renames(this.unconfirmed ? [this.unconfirmed, this.base] : [this.base], theirs);
-    if (names.size) {
-      this.tab.rename(names);
-      this.base = renamed(this.base, names);
-      this.unconfirmed &&= renamed(this.unconfirmed, names);
-    }
-  }
-
-  private merge(theirs: ISnapshot, running = this.running): void {
-    const mine = this.tab.read();
-    const cells = new Map(this.base.cells);
-    for (const [id, before] of this.held) {
-      if (cells.has(id)) {
-        cells.set(id, withResults(cells.get(id)!, before));
-      }
-    }
-    const held = new Map<string, Cell>();
-    const favoured = (id: string): Side | undefined => {
-      if (!mine.executing(id)) {
-        return running.includes(id) ? 'theirs' : undefined;
-      }
-      if (cells.has(id) && !sameResults(cells.get(id)!, theirs.cells.get(id)!)) {
-        held.set(id, cells.get(id)!);
-      }
-      return 'mine';
-    };
-    const merged = merge({ ...this.base, cells }, mine, theirs, favoured);
-    this.tab.apply(merged);
-    [this.base, this.held] = [theirs, held];
-    if (merged.conflicts.size) {
-      this.tab.dirty = true;
-      this.edited();
-      this.onConflict(merged.conflicts);
-    }
   }
 }

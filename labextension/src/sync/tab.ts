@@ -1,17 +1,17 @@
 /** Lab's model of a notebook, read and written in the server's terms. */
 
 import type { ISharedAttachmentsCell, ISharedCell, YCodeCell, YNotebook } from '@jupyter/ydoc';
-import { type ICellModel, isCodeCellModel } from '@jupyterlab/cells';
+import { type CodeCellModel, type ICellModel, isCodeCellModel } from '@jupyterlab/cells';
 import { type ICell, type INotebookContent, MINOR_VERSION } from '@jupyterlab/nbformat';
 import type { INotebookModel, Notebook } from '@jupyterlab/notebook';
 import { type PartialJSONValue, UUID } from '@lumino/coreutils';
 
+import type { ITab } from './baseline';
 import { carry, mergeFields } from './cell';
 import type { IMerged } from './merge';
 import { type Cell, defined, type Fields, type ISnapshot, same, snapshot } from './notebook';
-import { unmovedAround } from './order';
+import { runs, unmovedAround } from './order';
 import { writeOutputs } from './outputs';
-import type { ITab } from './syncer';
 import { textEdits } from './text';
 import { keepViewpoint } from './viewpoint';
 
@@ -30,6 +30,12 @@ function serialise(cell: ICellModel): Cell {
 /** Lab has no way to change an id, short of making the cell anew and losing its undo history. */
 function setId(cell: ISharedCell, id: string): void {
   (cell as YCodeCell).ymodel.set('id', id);
+}
+
+/** Lab's editor counts CRLF as one character and its model as two, so an edit would miss. */
+function editable(before: Cell, after: Cell): boolean {
+  const safe = before.source === after.source || !(before.source + after.source).includes('\r');
+  return safe && before.cell_type === after.cell_type;
 }
 
 function writeMetadata(owner: ICellModel | INotebookModel, before: Fields, after: Fields): void {
@@ -119,7 +125,7 @@ export class Tab implements ITab {
       const remade = new Set<string>();
       for (const [id, cell] of cells) {
         const model = models.get(id);
-        if (model && this.asServer(model).cell_type === cell.cell_type) {
+        if (model && editable(this.asServer(model), cell)) {
           this.update(model, cell);
         } else {
           remade.add(id);
@@ -227,6 +233,10 @@ export class Tab implements ITab {
       if (!same(before.outputs, cell.outputs) || trusted !== !!before.metadata.trusted) {
         writeOutputs(model, cell.outputs ?? [], trusted);
       }
+      // A short run may never show as running, which is when Lab drops its "edited since" mark.
+      if (cell.execution_count !== before.execution_count && !this.marked.has(cell.id)) {
+        (model as CodeCellModel).isDirty = false;
+      }
       model.executionCount = cell.execution_count ?? null;
     } else if (!same(before.attachments, cell.attachments)) {
       (shared as ISharedAttachmentsCell).setAttachments(cell.attachments);
@@ -268,18 +278,4 @@ export class Tab implements ITab {
     }
     restores.forEach(restore => restore());
   }
-}
-
-/** Each stretch of ids that pass the test, with the index of its first. */
-function runs(ids: readonly string[], test: (id: string) => boolean): [number, string[]][] {
-  const found: [number, string[]][] = [];
-  ids.forEach((id, index) => {
-    if (test(id)) {
-      if (!index || !test(ids[index - 1])) {
-        found.push([index, []]);
-      }
-      found.at(-1)![1].push(id);
-    }
-  });
-  return found;
 }

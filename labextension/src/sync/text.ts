@@ -84,8 +84,6 @@ function editsBy(token: RegExp, before: string, after: string, offset: number): 
 /** Edits by word, the last first, so that each one's offsets hold. None splits a character. */
 export function textEdits(before: string, after: string): ITextEdit[] {
   return editsBy(/[^\n]*\n|[^\n]+/g, before, after, 0)
-    .flatMap(({ start, end, text }) =>
-      editsBy(/\w+|\r\n|./gsu, before.slice(start, end), text, start)
-    )
+    .flatMap(({ start, end, text }) => editsBy(/\w+|./gsu, before.slice(start, end), text, start))
     .reverse();
 }

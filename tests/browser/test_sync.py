@@ -1,0 +1,273 @@
+"""An agent and a user in one open notebook."""
+
+import json
+
+import nbformat
+import pytest
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_output
+from playwright.sync_api import expect
+
+from ..loopback_model import Call
+
+CURSOR = "panel.content.activeCell.editor.getCursorPosition()"
+
+
+def on_disk(server, path="work.ipynb"):
+    return [cell.source for cell in server.read_notebook(path).cells]
+
+
+def edit(cell, source):
+    return Call("edit_cell", cell=cell, source=source, run=False)
+
+
+def add(source, **more):
+    return Call("add_cell", source=source, **{"run": False, **more})
+
+
+def after_gate(name):
+    """Code that waits until the test makes this file."""
+    return f"import os, time\nwhile not os.path.exists({name!r}): time.sleep(0.02)\n"
+
+
+def test_the_agent_reads_unsaved_text_and_the_file_stays_untouched(server, open_lab, agent):
+    server.write_notebook("work.ipynb", "price = 1")
+    saved = (server.root / "work.ipynb").read_bytes()
+    lab = open_lab(server)
+    lab.type(0, "23")
+    assert "price = 123" in agent(server).does(Call("read_notebook"))
+    assert (server.root / "work.ipynb").read_bytes() == saved
+    assert lab.dirty
+
+    lab.evaluate("panel.context.revert()")
+    assert (lab.sources, lab.dirty) == (["price = 1"], False)
+    assert "123" not in agent(server).does(Call("read_notebook"))
+
+
+def test_typing_the_cursor_and_undo_survive_an_agents_edits(server, open_lab, agent):
+    server.write_notebook("work.ipynb", "old", "a = 1\nb = 2", "doomed")
+    lab = open_lab(server)
+    lab.type(1, "00")
+    agent(server).does(
+        Call("read_notebook"),
+        Call("edit_cell", cell="c1", old="a = 1", new="import os\na = 5", run=False),
+        add("# Title", after="c0", type="markdown"),
+        Call("move_cell", cell="c1", after="c0"),
+        Call("delete_cell", cell="c2"),
+        edit("c0", "new"),
+    )
+    lab.until(lambda: lab.sources == ["new", "import os\na = 5\nb = 200", "# Title"])
+    expect(lab.cell(2).locator("h1")).to_be_visible()
+    assert lab.evaluate(CURSOR) == {"line": 2, "column": 7}
+    assert not lab.dirty
+
+    for _ in range(3):
+        lab.page.keyboard.press("ControlOrMeta+z")
+    lab.page.keyboard.type("7")
+    lab.command("notebook:undo-cell-action")
+    lab.save()
+    assert lab.sources == on_disk(server) == ["new", "import os\na = 5\nb = 27", "# Title"]
+
+
+def test_cells_added_above_do_not_move_the_page(server, open_lab, agent):
+    server.write_notebook("work.ipynb", *(f"x{n} = {n}" for n in range(80)))
+    lab = open_lab(server)
+    lab.select(50)
+    lab.evaluate("panel.content.scrollToItem(50, 'center')")
+    lab.type(50, "0")
+    top = lab.settled("panel.content.activeCell.node.getBoundingClientRect().top")
+    agent(server).does(
+        add("print('a\\nb\\nc')", after="c47", run=True),
+        add("# Far above", after="c1", type="markdown"),
+        add("last"),
+    )
+    lab.until(lambda: lab.sources[-1] == "last")
+    assert lab.evaluate("panel.content.activeCell.model.id") == "c50"
+    now = lab.settled("panel.content.activeCell.node.getBoundingClientRect().top")
+    assert now == pytest.approx(top, abs=2)
+
+
+def test_output_streams_into_a_running_cell(lab, agent):
+    source = (
+        "from IPython.display import HTML, display\n"
+        "bar = display('0%', display_id=True)\n"
+        "display(HTML('<b id=first>first</b>'))\n"
+        f"print('one\\n10%', end='', flush=True)\n{after_gate('two')}"
+        f"bar.update('100%')\nprint('\\r99%\\ntwo', flush=True)\n{after_gate('end')}"
+    )
+    lab.save()
+    turn = agent(lab.server).starts(add(source, run=True))
+    outputs = lab.cell(1).locator(".jp-OutputArea-output")
+    expect(outputs).to_have_text(["'0%'", "first", "one 10%"])
+    expect(lab.cell(1).locator(".jp-InputPrompt")).to_have_text("[*]:")
+    first = lab.page.locator("#first").element_handle()
+
+    (lab.server.root / "two").touch()
+    expect(outputs).to_have_text(["'100%'", "first", "one 99% two"])
+    assert first.evaluate("node => node.isConnected")
+    assert not lab.dirty
+    lab.type(0, "typed = 1")
+    lab.save()
+    assert not lab.dirty
+
+    (lab.server.root / "end").touch()
+    turn.next("turn.finished")
+    expect(lab.cell(1).locator(".jp-InputPrompt")).to_have_text("[1]:")
+    assert lab.cells[1]["outputs"] == lab.server.read_notebook().cells[1].outputs
+    assert on_disk(lab.server) == ["typed = 1", source]
+
+
+def test_an_outside_edit_is_merged_and_a_conflict_keeps_both_versions(server, open_lab):
+    picture = {"a.png": {"image/png": "AAAA"}}
+    server.write_notebook("work.ipynb", "a\r\nb\r\nc", "kept", "prose", new_markdown_cell(id="m"))
+    lab = open_lab(server)
+    lab.type(1, " and typed")
+    server.write_notebook(
+        "work.ipynb",
+        new_markdown_cell("![](attachment:a.png)", id="m", attachments=picture),
+        new_code_cell("a\r\nb\r\nC", id="c0", metadata={"tags": ["x"]}),
+        new_markdown_cell("prose", id="c2"),
+    )
+    lab.save()
+    cells = server.read_notebook().cells
+    assert [cell.id for cell in cells] == [cell["id"] for cell in lab.cells]
+    assert on_disk(server) == ["![](attachment:a.png)", "a\r\nb\r\nC", "kept and typed", "prose"]
+    assert (cells[0].attachments, cells[1].metadata.tags) == (picture, ["x"])
+    assert (cells[3].cell_type, lab.dirty) == ("markdown", False)
+    expect(lab.cell(1).locator(".cm-line")).to_have_text(["a", "b", "C"])
+
+    lab.type(2, " here")
+    outside = server.read_notebook()
+    outside.cells[2].source += " there"
+    nbformat.write(outside, server.root / "work.ipynb")
+    lab.save()
+    assert lab.sources == on_disk(server)
+    assert lab.sources[2:] == ["kept and typed here", "kept and typed there", "prose"]
+    expect(lab.page.get_by_text("The other version is below yours.")).to_be_visible()
+
+
+def test_a_cell_that_the_user_is_running_keeps_its_outputs_and_its_place(server, open_lab):
+    source = f"print('one', flush=True)\n{after_gate('end')}print('two')"
+    server.write_notebook("work.ipynb", source, "b", "c")
+    lab = open_lab(server)
+    lab.run(0, wait=False)
+    expect(lab.cell(0).locator(".jp-OutputArea-output")).to_have_text("one")
+    moved = new_code_cell(source, id="c0", outputs=[new_output("stream", text="outside")])
+    server.write_notebook("work.ipynb", *server.read_notebook().cells[1:], moved)
+    lab.save()
+    expect(lab.cell(2).locator(".jp-OutputArea-output")).to_have_text("one")
+    (server.root / "end").touch()
+    expect(lab.cell(2).locator(".jp-InputPrompt")).to_have_text("[1]:")
+    lab.save()
+    assert server.read_notebook().cells[2].outputs[0].text == "one\ntwo\n"
+
+
+def test_outputs_from_outside_are_not_trusted(lab):
+    lab.type(0, "1")
+    lab.run(0)
+    lab.save()
+    notebook = json.loads((lab.server.root / "work.ipynb").read_text())
+    html = "<b>outside</b><script>window.ran = true</script>"
+    notebook["cells"][0]["outputs"][0]["data"] = {"text/html": html}
+    (lab.server.root / "work.ipynb").write_text(json.dumps(notebook))
+    lab.save()
+    expect(lab.cell(0).locator("b")).to_have_text("outside")
+    assert lab.reload().evaluate("[window.ran, panel.model.cells.get(0).trusted]") == [None, False]
+
+
+def test_two_tabs_and_two_views_merge(server, open_lab, agent):
+    server.write_notebook("work.ipynb", "a", "b")
+    first, second = open_lab(server), open_lab(server)
+    first.type(0, "1")
+    second.type(1, "2")
+    first.save()
+    second.save()
+    assert on_disk(server) == ["a1", "b2"]
+
+    first.type(0, "3")
+    second.type(1, "4")
+    second.command("docmanager:clone")
+    agent(server).does(add("c"))
+    for lab in (first, second):
+        lab.until(lambda lab=lab: lab.sources == ["a13", "b24", "c"])
+    expect(second.page.locator(".jp-Cell")).to_have_count(6)
+    assert on_disk(server) == ["a13", "b24", "c"]
+
+
+def test_a_renamed_notebook_goes_on(lab, agent):
+    helper = agent(lab.server)
+    helper.does(add("before"))
+    lab.type(0, "typed")
+    lab.evaluate("panel.context.rename('ré name #1.ipynb')")
+    helper.does(add("after"))
+    lab.until(lambda: lab.sources == ["typed", "before", "after"])
+    lab.save()
+    assert on_disk(lab.server, "ré name #1.ipynb") == lab.sources
+    assert not (lab.server.root / "work.ipynb").exists()
+
+
+def test_a_checkpoint_is_restored_and_a_deleted_file_is_saved_again(lab, agent):
+    lab.type(0, "kept")
+    lab.save()
+    lab.evaluate("panel.context.createCheckpoint()")
+    helper = agent(lab.server)
+    helper.does(add("unwanted"))
+    lab.evaluate("panel.context.restoreCheckpoint().then(() => panel.context.revert())")
+    assert lab.sources == ["kept"]
+
+    (lab.server.root / "work.ipynb").unlink()
+    lab.type(0, "!")
+    lab.save()
+    assert on_disk(lab.server) == ["kept!"]
+    lab.type(0, "?")
+    helper.does(add("wanted"))
+    lab.until(lambda: lab.sources == ["kept!?", "wanted"])
+
+
+def test_a_restart_and_a_lost_answer_double_nothing(lab, agent):
+    agent(lab.server).does(add("agent"))
+    lab.until(lambda: len(lab.sources) == 2)
+    lab.type(0, "a")
+    lab.command("notebook:insert-cell-below")
+    lab.type(1, "new")
+
+    def cut(route):
+        route.fetch()
+        lab.server.kill()
+        route.abort()
+
+    lab.page.route("**/api/agent/documents/**", cut, times=1)
+    lab.evaluate("panel.context.save().catch(() => {})")
+    lab.evaluate("panel.model.sharedModel.cells[1].updateSource(3, 3, 'er')")
+    lab.server.start()
+    lab.save()
+    assert on_disk(lab.server) == ["a", "newer", "agent"]
+
+    agent(lab.server).does(add("again"))
+    lab.until(lambda: lab.sources == ["a", "newer", "agent", "again"])
+
+
+def test_labs_own_blank_cell_is_not_saved_and_an_id_that_it_repeats_is(server, open_lab, agent):
+    server.write_notebook("work.ipynb")
+    lab = open_lab(server)
+    agent(server).does(add("first"))
+    lab.until(lambda: lab.sources == ["first", ""])
+    assert on_disk(server) == ["first"]
+    lab.type(1, "second")
+    twin = {"id": lab.cells[0]["id"], "cell_type": "raw", "source": "third"}
+    lab.evaluate("void panel.model.sharedModel.addCell(arg)", twin)
+    lab.save()
+    assert on_disk(server) == ["first", "second", "third"]
+
+
+def test_the_agent_runs_what_the_user_sees_in_notebook_7(start_lab, open_lab, agent):
+    server = start_lab(app="notebook")
+    server.write_notebook("work.ipynb", "x = 4")
+    lab = open_lab(server)
+    lab.type(0, "2")
+    agent(server).does(Call("read_notebook"), Call("run_cells", cells=["c0"]), add("x", run=True))
+    expect(lab.cell(1).locator(".jp-OutputArea-output")).to_have_text("42")
+    expect(lab.cell(1).locator(".jp-InputPrompt")).to_have_text("[2]:")
+    assert not lab.dirty
+    lab.type(0, "0")
+    lab.save()
+    assert on_disk(server) == ["x = 420", "x"]
