@@ -22,7 +22,7 @@ from tests.server import Server
 
 ROOT = Path(__file__).resolve().parents[1]
 TARGET = ROOT / "docs" / "images" / "card.png"
-VIEWPORT = {"width": 1160, "height": 940}
+VIEWPORT = {"width": 1160, "height": 930}
 LARGEST = 250_000
 
 
@@ -53,7 +53,7 @@ def capture(chromium: str, folder: Path) -> bytes:
             browser = playwright.chromium.launch(
                 executable_path=chromium, ignore_default_args=["--hide-scrollbars"]
             )
-            page = browser.new_page(viewport=VIEWPORT, device_scale_factor=2)
+            page = browser.new_page(viewport=VIEWPORT, device_scale_factor=1.25)
             play(Lab(page, server).open(tour.as_posix()))
             return page.screenshot(animations="disabled")
     finally:
@@ -67,7 +67,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         picture = Image.open(io.BytesIO(capture(chromium, Path(folder))))
     TARGET.parent.mkdir(exist_ok=True)
-    picture.convert("RGB").quantize().save(TARGET, optimize=True)
+    picture.save(TARGET, optimize=True)
     size = TARGET.stat().st_size
     print(f"Wrote {TARGET.relative_to(ROOT)}, {size:,} bytes.")
     if size > LARGEST:

@@ -289,10 +289,9 @@ def test_a_request_can_be_answered_after_the_server_has_crashed(server, open_lab
     server.kill()
     card.shows("Disconnected")
     server.start()
-
-    lab.page.reload()
-    lab.ready()
     card.shows("Waiting for you", "Approving starts a new one.")
+
+    lab.reload()
     card.answer("6 * 7")
     card.shows("Done", "Carried on.")
 

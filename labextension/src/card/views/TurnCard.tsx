@@ -19,6 +19,8 @@ import { Turn } from './Turn';
 const SENDING_MS = 4000;
 /** A lost socket or a queue that lasts no longer than this is not worth a word. */
 const MOMENT_MS = 1000;
+/** A click that was meant for Stop must not land on Run again, which takes its place. */
+const REARMING_MS = 500;
 
 function cardStatus(
   snapshot: ISnapshot<IThread>,
@@ -67,14 +69,14 @@ export function TurnCard({ thread, saved, showing }: ITurnCardProps): JSX.Elemen
 
   const turns = snapshot.value?.turns ?? [];
   const live = turns.some(turn => !turn.outcome);
+  const armed = useElapsed(REARMING_MS, live);
   const agent = turns.findLast(turn => turn.agent?.runtime)?.agent;
   const usage = totalUsage(turns.map(turn => turn.usage));
   const problem =
     action.problem ??
     snapshot.value?.problem ??
     (status === 'disconnected' ? snapshot.failure : null);
-  const first = turns[0]?.outcome;
-  const answered = saved.answer !== null && !live && (!first || first.status === 'done');
+  const answer = turns.find(turn => turn.outcome?.status === 'done')?.outcome;
   const unsent = status === 'unsent';
 
   // One button in one place, so that it keeps the focus as the turn starts and ends.
@@ -90,7 +92,7 @@ export function TurnCard({ thread, saved, showing }: ITurnCardProps): JSX.Elemen
     <ActionButton
       look={unsent ? 'primary' : 'plain'}
       icon={unsent ? runIcon : refreshIcon}
-      busy={action.busy}
+      busy={action.busy || !armed}
       onClick={() => action.run(() => thread.send())}
     >
       {unsent ? 'Send' : 'Run again'}
@@ -131,7 +133,7 @@ export function TurnCard({ thread, saved, showing }: ITurnCardProps): JSX.Elemen
           prepare={() => thread.prepare()}
         />
       )}
-      {answered && <Answered time={first?.time} />}
+      {saved.answer !== null && !live && <Answered time={answer?.time} />}
     </Frame>
   );
 }

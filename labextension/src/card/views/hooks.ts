@@ -1,6 +1,7 @@
 import { useCallback, useEffect, useState, useSyncExternalStore } from 'react';
 
 import type { Feed, ISnapshot } from '../state/feed';
+import { useServices } from './services';
 
 /** The feed's latest state, drawn at most once a frame however fast events come. */
 export function useFeed<T>(feed: Feed<T>): ISnapshot<T> {
@@ -32,6 +33,13 @@ export interface IAction {
 /** Something that a control asks of the server. */
 export function useAction(): IAction {
   const [state, setState] = useState({ busy: false, problem: null as string | null });
+  const { connection } = useServices();
+  useEffect(() => {
+    // A failure from before a reconnection is no longer news.
+    const forget = (): void => setState(now => (now.problem ? { ...now, problem: null } : now));
+    connection.greeted.connect(forget);
+    return () => void connection.greeted.disconnect(forget);
+  }, [connection]);
   const run = useCallback((work: () => Promise<unknown>) => {
     setState({ busy: true, problem: null });
     work().then(
