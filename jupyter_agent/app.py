@@ -12,6 +12,7 @@ from jupyter_core.paths import jupyter_data_dir
 from jupyter_server.extension.application import ExtensionApp
 from traitlets import Bool, Float, Int, Unicode, default
 
+from . import status as status_routes
 from .approvals import handlers as approval_routes
 from .approvals.manager import Approvals
 from .background import Background
@@ -52,7 +53,6 @@ from .tools.paths import Paths
 from .tools.registry import Toolbox
 from .tools.shell import ShellTool
 from .web import pages as page_routes
-from .web import status as status_routes
 from .web import stream as stream_routes
 from .web.pages import Pages
 
@@ -143,7 +143,7 @@ class AgentApp(ExtensionApp):
         self._toolbox.add(FileTools(paths))
         self._toolbox.add(ShellTool(paths, self._children))
         self._speaker.briefers.append(Briefing(documents, kernels, self._seen, bench).brief)
-        self._runner.finishers.append(lambda turn, _: bench.finish(turn.session_id))
+        self._runner.finishers.append(lambda turn, _: bench.finish(turn))
         self._database.on_open.append(lambda: background.start(documents.recover()))
         listen = server.event_logger.add_listener
         listen(schema_id=f"{_EVENTS}/kernel_actions/v1", listener=self._kernel_acted)

@@ -79,7 +79,12 @@ class User:
     """A person's own connection to the notebook's kernel."""
 
     def __init__(self, server, path, kernel):
-        body = {"path": path, "name": Path(path).name, "type": "notebook", "kernel": {"name": kernel}}
+        body = {
+            "path": path,
+            "name": Path(path).name,
+            "type": "notebook",
+            "kernel": {"name": kernel},
+        }
         self.kernel = server.api("POST", "/sessions", body)["kernel"]["id"]
         self.client = BlockingKernelClient()
         self.client.load_connection_file(
@@ -107,7 +112,9 @@ class User:
                     break
                 if message["msg_type"] not in ("status", "execute_input"):
                     outputs.append(message["content"])
-        while (reply := self.client.get_shell_msg(timeout=60))["parent_header"]["msg_id"] != request:
+        while (reply := self.client.get_shell_msg(timeout=60))["parent_header"][
+            "msg_id"
+        ] != request:
             pass
         return reply["content"]["status"], outputs
 

@@ -1,5 +1,7 @@
 """The gate of one turn. Whatever it raises, the action is not performed."""
 
+from collections.abc import Callable
+
 from ..errors import AgentError
 from ..templates import fill
 from ..tools.protocol import Proposal
@@ -20,17 +22,24 @@ class Gate:
         self._granted = granted
         self._turn_approved = bool(granted and granted.rest_of_turn)
 
-    async def check(self, proposal: Proposal, mode: Mode, *, tool: str, call: str) -> None:
-        verdict = judge(proposal, mode, turn_approved=self._turn_approved)
-        if verdict == "refuse":
-            raise Denied(fill("approvals/refused.md"))
-        if verdict == "allow":
+    async def check(
+        self, proposal: Proposal, mode: Callable[[], Mode], *, tool: str, call: str
+    ) -> None:
+        """The mode is read again after an answer, since it may have been tightened meanwhile."""
+        if self._is_free(proposal, mode()):
             return
         approval = await self._ask(proposal, "tool", tool, call)
         if approval.status != "approved":
             note = f" Their note: {approval.note}" if approval.note else ""
             raise Denied(fill("approvals/denied.md") + note)
+        self._is_free(proposal, mode())
         self._turn_approved |= approval.rest_of_turn
+
+    def _is_free(self, proposal: Proposal, mode: Mode) -> bool:
+        verdict = judge(proposal, mode, turn_approved=self._turn_approved)
+        if verdict == "refuse":
+            raise Denied(fill("approvals/refused.md"))
+        return verdict == "allow"
 
     async def allows_provider(self, provider: str, notebook: str | None) -> bool:
         """We picked the provider, so the user must hear of it before it gets anything."""

@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import time
 import weakref
 from collections.abc import Callable
 from typing import Any
@@ -94,7 +93,7 @@ class Documents:
                 raise Conflict(f"{path} has changed. Merge, and send again.")
             file = await self._storage.write(path, notebook, stamp)
             self._journal.remember(path, file.known)
-        self._tabs.post(path, {"type": "document.changed"})
+        self._tabs.tell(path, {"type": "document.changed"})
         return file
 
     def follow_rename(self, old: str, new: str) -> None:
@@ -165,8 +164,7 @@ class Documents:
     async def _close_when_idle(self, document: FileDocument) -> None:
         while not document.is_gone:
             await asyncio.sleep(self._idle_seconds / 4)
-            idle = time.monotonic() - document.used_at
-            if idle > self._idle_seconds and document.is_written and not document.running:
+            if document.is_idle_for(self._idle_seconds):
                 document.is_gone = True
         if self._live.get(document.path) is document:
             del self._live[document.path]

@@ -13,7 +13,7 @@ from .notebook import FIRST_MINOR_WITH_IDS, Cell, Notebook, Patch
 from .recovery import Rescuer, keep_trust, rebase
 from .revisions import Revisions, patch_of
 from .storage import File, Storage
-from .tabs import Tabs
+from .tabs import Intent, Tabs
 
 WRITE_DELAY = 0.4
 LONGEST_WRITE_DELAY = 30.0
@@ -37,12 +37,13 @@ class FileDocument:
         self.path, self.file, self.notebook = path, file, file.notebook
         self.running: set[str] = set()
         self.is_gone = False
-        self.used_at = time.monotonic()
+        self._used_at = time.monotonic()
         self._storage, self._journal, self._tabs = storage, journal, tabs
         self._rescuer, self._background = rescuer, background
         self._revisions = Revisions(file.known.version)
         self._shown: str | None = None  # the version that tabs have, while they are owed a change
         self._lock = asyncio.Lock()  # held while the file is read or written
+        self._gathering = asyncio.Lock()
         self._writer: asyncio.Task[None] | None = None
         self._write_delay = WRITE_DELAY
         self._adopt(file, notebook)
@@ -55,6 +56,10 @@ class FileDocument:
     def is_written(self) -> bool:
         return self.notebook is self.file.notebook
 
+    def is_idle_for(self, seconds: float) -> bool:
+        is_quiet = self.is_written and not (self.running or self._lock.locked())
+        return is_quiet and time.monotonic() - self._used_at > seconds
+
     @property
     def model(self) -> Json:
         """The contents API's, under the name that the file has now."""
@@ -62,19 +67,22 @@ class FileDocument:
         return {**self.file.model, "path": self.path, "name": name, "content": None, "format": None}
 
     async def look(self) -> Notebook:
-        await self.refresh()
-        self._show()
-        await self._tabs.gather(self.path, "draft")
+        await self._gather("draft")
         notebook = self.notebook
         for draft in self._tabs.drafts(self.path):
             notebook = notebook.apply(draft)
         return notebook
 
     async def settle(self, *, everything: bool = False) -> Notebook:
-        await self.refresh()
-        self._show()
-        await self._tabs.gather(self.path, "commit", everything)
+        await self._gather("commit", everything)
         return self.notebook
+
+    async def _gather(self, intent: Intent, everything: bool = False) -> None:
+        self._used_at = time.monotonic()
+        await self.refresh()
+        async with self._gathering:  # or a second caller would not wait for what the first asked
+            self._show()
+            await self._tabs.gather(self.path, intent, everything)
 
     async def insert(self, cell: Cell, after: str | None) -> None:
         self._edit(Patch([cell], self.notebook.placing(cell["id"], after)))
@@ -118,7 +126,6 @@ class FileDocument:
 
     async def refresh(self, *, reread: bool = False) -> None:
         """Take in what someone else has written to the file."""
-        self.used_at = time.monotonic()
         if self.is_gone:
             raise NotFound(f"{self.path} was deleted or moved away.")
         # A write in progress changes the stamp too, and makes this check itself.
@@ -215,7 +222,7 @@ class FileDocument:
         self._advance(patch)
 
     def _advance(self, patch: Patch) -> None:
-        self.used_at = time.monotonic()
+        self._used_at = time.monotonic()
         if self._shown is None:
             self._shown = self.version
             asyncio.get_running_loop().call_soon(self._show)
@@ -226,7 +233,7 @@ class FileDocument:
     def _show(self) -> None:
         since, self._shown = self._shown, None
         if since is not None and self._tabs.is_shown(self.path):
-            self._tabs.post(self.path, {"type": "document.changed", "change": self.change(since)})
+            self._tabs.tell(self.path, {"type": "document.changed", "change": self.change(since)})
 
 
 def describe_change(since: str | None, version: str, notebook: Notebook, patch: Patch) -> Json:

@@ -143,7 +143,7 @@ class Kernel:
 
     async def _interrupt_when_started(self, id: str, request: _Request) -> None:
         await request.started.wait()
-        # A signal that lands between `execute_input` and the code's first line is lost.
+        # A signal that lands before the code's first line is lost.
         for pause in (0.02, STOP_PATIENCE / 2):
             await asyncio.sleep(pause)
             if self._busy_with == id and not request.reply.done():
@@ -203,14 +203,14 @@ class Kernel:
             if parent.get("msg_type") == "execute_request" and not parent.get("subshell_id"):
                 self._busy_with = id if is_busy else None
                 self._others += is_busy and not is_ours
-            if request and not is_busy and not request.idle.done():
+            if request and is_busy:
+                request.started.set()
+            elif request and not request.idle.done():
                 request.idle.set_result(None)
         elif kind == "update_display_data":
             for sink in list(self._sinks.values()):
                 sink(kind, content)
         elif is_ours:
-            if request:
-                request.started.set()
             if id in self._sinks:
                 self._sinks[id](kind, content)
         elif kind == "execute_input":

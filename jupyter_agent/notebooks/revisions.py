@@ -6,6 +6,8 @@ from collections.abc import Iterable
 
 from .notebook import METADATA, ORDER, Notebook, Part, Patch
 
+_OPTIONAL_FIELDS = ("attachments", "execution_count", "outputs")
+
 
 class Revisions:
     def __init__(self, file_version: str) -> None:
@@ -45,6 +47,9 @@ def patch_of(notebook: Notebook, parts: list[Part] | None) -> Patch:
     for id, name in parts:
         if id in notebook.cells:
             cells.setdefault(id, {"id": id})[name] = notebook.cells[id].get(name)
+    for id, change in cells.items():
+        if "cell_type" in change:  # the tab may still hold an earlier cell that had this id
+            cells[id] = dict.fromkeys(_OPTIONAL_FIELDS) | change | notebook.cells[id]
     return Patch(
         list(cells.values()),
         list(notebook.cells) if ORDER in parts else None,

@@ -8,6 +8,7 @@ from typing import Literal
 from ..web.pages import Message, Page, Pages
 from .notebook import Patch
 
+Intent = Literal["draft", "commit"]
 PATIENCE = 5.0
 
 
@@ -35,9 +36,9 @@ class Tabs:
     def is_shown(self, path: str) -> bool:
         return path in self._showing
 
-    def post(self, path: str, message: Message) -> None:
+    def tell(self, path: str, message: Message) -> None:
         for page in list(self._showing.get(path, ())):
-            page.post({**message, "path": path})
+            page.tell({**message, "path": path})
 
     def drafts(self, path: str) -> list[Patch]:
         return [tab.draft for tab in self._showing.get(path, {}).values() if tab.draft]
@@ -52,9 +53,7 @@ class Tabs:
         for tab in self._showing.get(path, {}).values():
             tab.edited, tab.draft = tab.edited or tab.draft is not None, None
 
-    async def gather(
-        self, path: str, intent: Literal["draft", "commit"], everything: bool = False
-    ) -> None:
+    async def gather(self, path: str, intent: Intent, everything: bool = False) -> None:
         """Ask the tabs that have edits for them, and wait until they have arrived."""
         asked: dict[int, _Tab] = {}
         for page, tab in self._showing.get(path, {}).items():
@@ -64,7 +63,7 @@ class Tabs:
                 asked[number] = tab
                 # Cleared now, not when the patch comes: an `edited` may overtake the patch.
                 tab.edited, tab.draft = False, None
-                page.post(
+                page.tell(
                     {"type": "document.sync", "path": path, "request": number, "intent": intent}
                 )
         try:

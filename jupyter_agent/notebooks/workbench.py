@@ -54,7 +54,7 @@ class Workbench:
     ) -> None:
         self._documents, self._kernels, self._seen = documents, kernels, seen
         self._paths, self._background = paths, background
-        self._touched: dict[str, set[Document]] = defaultdict(set)
+        self._touched: dict[Caller, set[Document]] = defaultdict(set)
         self._lives: dict[tuple[str, str], str] = {}  # the kernel that each agent last used
 
     async def open(self, caller: Caller, notebook: str | None) -> Target:
@@ -67,15 +67,15 @@ class Workbench:
         """The notebook as it is now, ready for a change. An approval may have taken days."""
         own = target.caller.notebook if target.is_own else None
         document = await self._documents.open(own or target.document.path)
-        self._touched[target.caller.session_id].add(document)
+        self._touched[target.caller].add(document)
         return Target(target.caller, document, await document.settle(everything=everything))
 
-    async def finish(self, session: str) -> None:
-        """Return once every notebook that the session has changed is in its file."""
-        for document in self._touched.pop(session, ()):
+    async def finish(self, caller: Caller) -> None:
+        """Return once every notebook that this turn has changed is in its file."""
+        for document in self._touched.pop(caller, ()):
             await document.flush()
             with contextlib.suppress(AgentError):
-                self._seen.note_order(session, document.path, await document.look())
+                self._seen.note_order(caller.session_id, document.path, await document.look())
 
     def is_new_kernel(self, key: tuple[str, str], kernel: Kernel | None) -> bool:
         """Whether this agent last knew another kernel. It is told only once."""

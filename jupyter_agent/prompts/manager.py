@@ -20,6 +20,7 @@ from ..sessions.runner import Outcome
 from ..sessions.turn import Turn
 from ..store.database import Database
 from ..store.events import Event, EventLog
+from ..tools.clipping import encode
 from ..web.pages import Pages
 
 PROBLEMS_KEPT = 100
@@ -89,16 +90,16 @@ class Prompts:
     async def save_answer(self, turn: Turn, outcome: Outcome) -> None:
         """Keep the answer in the cell, so that it reads anywhere and is not asked for again."""
         origin, path = self._origin(turn.record.thread), turn.notebook
-        if not (origin and path and outcome.status == "done"):
+        is_reply = turn.record.origin == "card"
+        if not (origin and path and outcome.status == "done") or (is_reply and outcome.is_command):
             return
         id, hash = origin
         document = await self._documents.open(path)
         cell = (await document.settle(everything=True)).cells.get(id)
         if cell is None or _shown_hash(cell) not in (None, hash) or not _holds_prompt(cell):
             return
-        answer = outcome.answer or "Done."
+        answer = encode(outcome.answer).decode() or "Done."
         earlier = magics.saved_answer(cell.get("metadata"), hash)
-        is_reply = turn.record.origin != "approval" and turn.record.text not in source_of(cell)
         if earlier and (is_reply or turn.record.thread != turn.record.id):
             asked = [quoted(turn.record.text)] if is_reply else []
             answer = "\n\n".join([earlier["answer"], *asked, answer])

@@ -142,7 +142,9 @@ class Queue:
             del self._running[session]
             self._conversations.rest(session)
         self._runner.end(turn.record, outcome)
-        self._advance(session, "idle" if command else _RESTING.get(outcome.status, "idle"))
+        self._advance(
+            session, "idle" if outcome.is_command else _RESTING.get(outcome.status, "idle")
+        )
 
     async def _run_command(self, turn: Turn, command: Invocation) -> None:
         self._runner.end(turn.record, await self._runner.run(turn, command))
@@ -178,7 +180,7 @@ class Queue:
     def _recover(self) -> None:
         """Close what the last server left running, and go on with what it had accepted."""
         for record in self._records.turns_with("running"):
-            self._runner.end(record, Outcome("interrupted", error=_RESTARTED))
+            self._runner.end_abandoned(record, _RESTARTED)
         for session in self._records.sessions():
             if self._approvals.find("pending", session.id):
                 self._refresh(session.id)

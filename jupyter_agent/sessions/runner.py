@@ -12,6 +12,7 @@ from ..errors import AgentError
 from ..runtimes.protocol import Crashed, Limited, Offer
 from ..secrets import Secrets
 from ..store.events import EventLog
+from ..tools.clipping import encode
 from ..tools.registry import Toolbox
 from .catalogue import NoRuntime
 from .records import Records, TurnRecord, TurnStatus
@@ -26,6 +27,7 @@ class Outcome:
     error: str | None = None
     reason: str | None = None
     recording: bool = False
+    is_command: bool = False
 
 
 class Invocation(Protocol):
@@ -94,7 +96,12 @@ class Runner:
         await asyncio.wait([turn.work])
         await turn.close()
         outcome = self._outcome(turn, turn.work)
-        outcome = replace(outcome, answer=turn.answer, recording=bool(offer and offer.recording))
+        outcome = replace(
+            outcome,
+            answer=turn.answer,
+            recording=bool(offer and offer.recording),
+            is_command=bool(command),
+        )
         self._records.update_turn(turn.record.id, anchor=turn.anchor)
         for finish in self.finishers:
             try:
@@ -106,13 +113,28 @@ class Runner:
     def end(self, record: TurnRecord, outcome: Outcome) -> None:
         fields = {
             "status": outcome.status,
-            "answer": self._secrets.mask(outcome.answer),
-            "error": outcome.error and self._secrets.mask(outcome.error),
+            "answer": self._storable(outcome.answer),
+            "error": outcome.error and self._storable(outcome.error),
         }
         self._records.update_turn(record.id, **fields)
         self._events.append(
             "turn.finished", record.session, record.id, reason=outcome.reason, **fields
         )
+
+    def end_abandoned(self, record: TurnRecord, message: str) -> None:
+        """End a turn that a killed server left running, and the step that it was in."""
+        logged = (e for e in self._events.backwards(record.session) if e["turn"] == record.id)
+        last = next((e for e in logged if e["type"].startswith(("tool.", "turn."))), None)
+        if last and last["type"] == "tool.started":
+            step = {"call": last["call"], "tool": last["tool"], "status": "interrupted"}
+            result = {"text": "The server stopped. Whether this took effect is not known."}
+            self._events.append(
+                "tool.finished", record.session, record.id, **step, **result, images=0, cells=[]
+            )
+        self.end(record, Outcome("interrupted", error=message))
+
+    def _storable(self, text: str) -> str:
+        return encode(self._secrets.mask(text)).decode()
 
     def _announce(self, turn: Turn, offer: Offer | None) -> None:
         session = turn.session

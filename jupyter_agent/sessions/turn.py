@@ -110,7 +110,9 @@ class Turn:
 
     async def require(self, proposal: Proposal) -> None:
         self._announce(proposal)
-        await self.gate.check(proposal, self.session.mode, tool=self._tool, call=self._call_id)
+        await self.gate.check(
+            proposal, lambda: self.session.mode, tool=self._tool, call=self._call_id
+        )
 
     def stop(self, message: str | None = None) -> None:
         if not self.stopped:

@@ -30,7 +30,7 @@ class Pages:
 
     def broadcast(self, message: Message) -> None:
         for page in list(self.connected):
-            page.post(message)
+            page.tell(message)
 
 
 class Page(WebSocketMixin, JupyterHandler, websocket.WebSocketHandler):
@@ -59,7 +59,7 @@ class Page(WebSocketMixin, JupyterHandler, websocket.WebSocketHandler):
         super().open()
         self.set_nodelay(True)
         self._pages.connected.add(self)
-        self.post({"type": "hello", "seq": self._last})
+        self.tell({"type": "hello", "seq": self._last})
         self._pump = asyncio.create_task(self._send_events())
 
     async def _send_events(self) -> None:
@@ -69,7 +69,7 @@ class Page(WebSocketMixin, JupyterHandler, websocket.WebSocketHandler):
                     await self.write_message(event)
                 await asyncio.sleep(0)
 
-    def post(self, message: Message) -> None:
+    def tell(self, message: Message) -> None:
         """Send without waiting. A page that falls far behind is cut off, and catches up anew."""
         if self._backlog > BACKLOG_LIMIT:
             self.close()

@@ -4,15 +4,15 @@ import contextlib
 from dataclasses import asdict
 from pathlib import Path
 
-from .. import __version__
-from ..approvals.manager import Approvals
-from ..errors import AgentError
-from ..sessions.catalogue import Catalogue
-from ..sessions.manager import Sessions
-from ..store.events import EventLog
-from .handler import AgentHandler, needs
+from . import __version__
+from .approvals.manager import Approvals
+from .errors import AgentError
+from .sessions.catalogue import Catalogue
+from .sessions.manager import Sessions
+from .store.events import EventLog
+from .web.handler import AgentHandler, needs
 
-OPENAPI = Path(__file__).with_name("openapi.yml")
+OPENAPI = Path(__file__).parent / "web" / "openapi.yml"
 
 
 class _Handler(AgentHandler):

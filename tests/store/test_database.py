@@ -1,0 +1,71 @@
+import shutil
+import stat
+
+import pytest
+
+from jupyter_agent.errors import Unavailable
+from jupyter_agent.store.database import MIGRATIONS, Database
+
+
+@pytest.fixture
+def migrations(tmp_path):
+    return shutil.copytree(MIGRATIONS, tmp_path / "migrations")
+
+
+@pytest.fixture
+def reopen(tmp_path, migrations):
+    opened = []
+
+    def reopen():
+        for database in opened:
+            database.close()
+        opened.append(Database(tmp_path / "home", tmp_path, migrations))
+        return opened[-1]
+
+    yield reopen
+    reopen().close()
+
+
+def test_the_home_is_private_and_each_root_has_its_own_database(tmp_path, reopen):
+    (database := reopen()).open()
+    assert stat.S_IMODE((tmp_path / "home").stat().st_mode) == 0o700
+    assert Database(tmp_path / "home", tmp_path / "other").folder != database.folder
+
+
+def test_migrations_run_once_in_order_and_keep_the_data(migrations, reopen):
+    reopen().execute("INSERT INTO accepted_providers VALUES ('kept')")
+    (migrations / "9001_b.sql").write_text("UPDATE accepted_providers SET n = n + 1;")
+    (migrations / "9000_a.sql").write_text("ALTER TABLE accepted_providers ADD n DEFAULT 0;")
+    for _ in range(2):
+        assert tuple(reopen().execute("SELECT * FROM accepted_providers").fetchone()) == ("kept", 1)
+
+
+def test_a_migration_that_fails_leaves_nothing_half_done(migrations, reopen):
+    reopen().execute("INSERT INTO accepted_providers VALUES ('kept')")
+    (migrations / "9000_a.sql").write_text("DELETE FROM accepted_providers; NONSENSE;")
+    with pytest.raises(Unavailable, match="cannot be used"):
+        reopen().open()
+    (migrations / "9000_a.sql").unlink()
+    assert reopen().execute("SELECT count(*) FROM accepted_providers").fetchone()[0] == 1
+
+
+def test_a_newer_or_damaged_database_is_refused_untouched(reopen):
+    reopen().execute("PRAGMA user_version = 9999")
+    file = reopen().folder / "agent.db"
+    for cause, content in (
+        ("A newer Jupyter Agent", file.read_bytes()),
+        ("not a database", b"x" * 999),
+    ):
+        file.write_bytes(content)
+        with pytest.raises(Unavailable, match=cause):
+            reopen().open()
+        assert file.read_bytes() == content
+
+
+def test_a_rename_moves_a_path_and_those_below_it_and_no_lookalike(reopen):
+    database = reopen()
+    paths = ["é_%", "é_%/x.ipynb", "é_%2/x.ipynb", "éab/x.ipynb"]
+    database.execute_many("INSERT INTO notebooks VALUES (?, '', '')", [[path] for path in paths])
+    database.move_paths("notebooks", "path", "é_%", "new")
+    moved = [path for (path,) in database.execute("SELECT path FROM notebooks ORDER BY rowid")]
+    assert moved == ["new", "new/x.ipynb", *paths[2:]]
