@@ -226,15 +226,32 @@ def test_the_deepest_live_root_wins_and_then_the_ready_one(runtime, site, silent
     assert not wrong.seen
 
 
-def test_a_server_on_a_unix_socket_with_no_login_works_too(tmp_path, runtime):
+def test_a_server_that_is_just_stopping_holds_nothing(runtime, tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        announce(runtime, "stopping", f"http://127.0.0.1:{listener.getsockname()[1]}/", tmp_path)
+
+        def stop():
+            with listener.accept()[0]:
+                listener.close()
+
+        threading.Thread(target=stop).start()
+        with pytest.raises(errors.NoServer, match="No running Jupyter server holds"):
+            Client(folder=tmp_path)
+
+
+def test_a_server_on_a_unix_socket_with_no_login_works_too(tmp_path):
     server = Server(tmp_path)
+
+    def find():
+        with contextlib.suppress(errors.NoServer):
+            return Client(folder=server.root)
+
     # A socket's path must be short.
     with tempfile.TemporaryDirectory() as short:
         command = [sys.executable, "-m", "jupyter_server", "--allow-root"]
         command += [f"--sock={Path(short) / 's'}", "--IdentityProvider.token="]
         server.process = subprocess.Popen(command, env=server.env, cwd=server.root)
         try:
-            until(lambda: any(file.stat().st_size for file in runtime.glob("jpserver-*.json")))
-            assert Client(folder=server.root).spawn(name="local")["name"] == "local"
+            assert until(find).spawn(name="local")["name"] == "local"
         finally:
             server.stop()

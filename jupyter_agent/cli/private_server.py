@@ -96,7 +96,8 @@ def _start(root: Path) -> None:
         deadline = time.monotonic() + _START_SECONDS
         try:
             while process.poll() is None and time.monotonic() < deadline:
-                if any(server.pid == process.pid for server in discovery.running()):
+                # Jupyter writes its runtime file before it listens, so only an answer will do.
+                if _root_of_holder(root) == root:
                     return
                 time.sleep(0.02)
         except KeyboardInterrupt:

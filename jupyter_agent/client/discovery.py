@@ -4,22 +4,22 @@ import json
 import os
 import sys
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
 
 from jupyter_core.paths import jupyter_runtime_dir
 
 from .connection import Connection
-from .errors import ClientError, NoServer
+from .errors import ClientError, CutOff, NoServer
 
-_PROBE_TIMEOUT = 20.0
+_PROBE_TIMEOUT = 10.0
 
 
 @dataclass(frozen=True)
 class Running:
     """A server of this user on this machine, as its runtime file describes it."""
 
-    pid: int
     root: Path
     connection: Connection
 
@@ -35,13 +35,13 @@ def connect(url: str | None, token: str | None, folder: Path) -> Connection:
 def holder(folder: Path) -> Running:
     """The server with the deepest root that holds `folder`. Of several, the one that is ready."""
     folder, real = Path(os.path.abspath(folder)), folder.resolve()
-    servers = running()
+    servers = _running()
     # A server also holds what a link under its root leads to.
     for root in dict.fromkeys([real, *real.parents, *(up.resolve() for up in folder.parents)]):
         unready, fault = None, None
         for server in (server for server in servers if server.root == root):
             try:
-                if server.connection.json("GET", "status", timeout=_PROBE_TIMEOUT)["ready"]:
+                if _is_ready(server):
                     return server
                 unready = server
             except NoServer:
@@ -59,7 +59,16 @@ def holder(folder: Path) -> Running:
     )
 
 
-def running() -> list[Running]:
+def _is_ready(server: Running) -> bool:
+    probe = partial(server.connection.json, "GET", "status", timeout=_PROBE_TIMEOUT)
+    try:
+        return bool(probe()["ready"])
+    except CutOff:
+        # A server that is stopping drops this call, and refuses the next.
+        return bool(probe()["ready"])
+
+
+def _running() -> list[Running]:
     """Like jupyter_server's `list_running_servers`, whose import would take most of a second."""
     servers = []
     for file in sorted(Path(jupyter_runtime_dir()).glob("jpserver-*.json")):
@@ -68,7 +77,7 @@ def running() -> list[Running]:
             if sys.platform != "win32":  # There, signal 0 is Ctrl+C.
                 os.kill(info["pid"], 0)
             connection = Connection(info["url"], info["token"], local=True)
-            servers.append(Running(info["pid"], Path(info["root_dir"]).resolve(), connection))
+            servers.append(Running(Path(info["root_dir"]).resolve(), connection))
         except (OSError, ValueError, LookupError, TypeError):
             continue  # Half written, or left by a server that died.
     return servers
@@ -93,4 +102,4 @@ def _named(url: str, token: str) -> Connection:
     if token:
         return named
     # Jupyter's own terminals set the URL but not the token.
-    return next((s.connection for s in running() if s.connection.url == named.url), named)
+    return next((s.connection for s in _running() if s.connection.url == named.url), named)

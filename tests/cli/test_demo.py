@@ -1,4 +1,5 @@
 import json
+import subprocess
 import sys
 from pathlib import Path
 
@@ -8,6 +9,7 @@ import requests
 from jupyter_agent.cli import main
 
 from ..server import until
+from .command import SCRIPT
 
 OFFLINE = ("--no-browser", "--ip=127.0.0.1", "--port", "0")
 
@@ -22,10 +24,10 @@ def page_of(server):
 
 
 def started(alone):
-    try:
-        return alone.servers()
-    except ValueError:  # The file is half written.
-        return []
+    """Jupyter writes its runtime file before it listens, so only an answer will do."""
+    folder = alone.folder / "jupyter-agent-demo"
+    listing = subprocess.run([SCRIPT, "ls"], cwd=folder, env=alone.env, capture_output=True)
+    return listing.returncode == 0 and alone.servers()
 
 
 def test_demo_opens_the_example_and_a_second_one_points_to_the_same_server(alone):

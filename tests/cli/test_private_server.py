@@ -83,6 +83,17 @@ def test_two_runs_share_one_server_until_the_last_ends(alone, model):
     assert not alone.servers()
 
 
+def test_a_server_that_is_slow_to_listen_is_waited_for(alone):
+    config = Path(alone.env["HOME"], ".jupyter", "jupyter_server_config.py")
+    config.parent.mkdir()
+    config.write_text(
+        "import time, tornado.httpserver as http\n"
+        "listen = http.HTTPServer.listen\n"
+        "http.HTTPServer.listen = lambda *a, **k: (time.sleep(0.5), listen(*a, **k))\n"
+    )
+    assert "/status" in alone("run", "work.ipynb", "/help").stdout
+
+
 def test_a_server_that_cannot_start_shows_its_log(alone):
     config = Path(alone.env["HOME"], ".jupyter", "jupyter_server_config.py")
     config.parent.mkdir()
