@@ -113,7 +113,7 @@ def _converse(client: Client, session: Session, prompt: str, as_json: bool) -> E
     if as_json:
         print_json({**outcome(finished), "notebook": session["notebook"], "approval": unanswered})
     if unanswered:
-        progress.say(f"Stopped, as nobody could be asked. {_way_on(unanswered)}", "yellow")
+        progress.say(f"Stopped, as nobody could be asked.\n{_way_on(unanswered)}", "yellow")
         return Exit.REFUSED
     return code_of_turn(finished)
 
