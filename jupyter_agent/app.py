@@ -226,6 +226,7 @@ class AgentApp(ExtensionApp):
         return self._queue.is_busy
 
     async def stop_extension(self) -> None:
+        self._documents.stopping.set()
         await self._queue.close()
         await self._documents.close()
         self._kernels.close()

@@ -36,6 +36,7 @@ class Documents:
         self._storage, self._journal, self._tabs = storage, journal, tabs
         self._rescuer, self._background, self._collaboration = rescuer, background, collaboration
         self._default_kernelspec, self._idle_seconds = default_kernelspec, idle_seconds
+        self.stopping = asyncio.Event()
         self._live: dict[str, FileDocument] = {}
         self._shared: dict[str, SharedDocument] = {}
         self._locks = weakref.WeakValueDictionary[str, asyncio.Lock]()
@@ -48,7 +49,9 @@ class Documents:
         if not self.is_shared:
             return await self.live(path)
         if path not in self._shared:
-            self._shared[path] = SharedDocument(path, self._collaboration, self._storage)
+            self._shared[path] = SharedDocument(
+                path, self._collaboration, self._storage, self.stopping
+            )
         return self._shared[path]
 
     async def ensure(self, path: str) -> str:

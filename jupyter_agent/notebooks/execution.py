@@ -5,7 +5,7 @@ import contextlib
 from dataclasses import replace
 
 from ..background import Background
-from ..errors import AgentError
+from ..errors import AgentError, Unavailable
 from ..tools.protocol import Result
 from .document import Document
 from .fields import Json, dicts_of
@@ -40,7 +40,8 @@ class Execution:
             reply, note = {"status": "ended"}, f"It did not finish. {error}"
         finally:
             self._finished = True
-            await self._store(passing=False)
+            with contextlib.suppress(Unavailable):
+                await self._store(passing=False)
         result = await self._render(limit, images)
         text = "\n".join(filter(None, [result.text, note])) or "No output."
         return replace(result, text=text, is_error=result.is_error or reply["status"] != "ok")

@@ -4,14 +4,17 @@ import asyncio
 from os.path import commonprefix
 from typing import Any
 
+from ..errors import Unavailable
 from .fields import Json, dict_of
 from .notebook import FIRST_MINOR_WITH_IDS, Cell, Notebook
 from .storage import Storage
 
 
 class SharedDocument:
-    def __init__(self, path: str, collaboration: Any, storage: Storage) -> None:
-        self.path = path
+    def __init__(
+        self, path: str, collaboration: Any, storage: Storage, stopping: asyncio.Event
+    ) -> None:
+        self.path, self._stopping = path, stopping
         self._collaboration, self._storage = collaboration, storage
         self._shared: Any = None
         self._subscription: Any = None
@@ -70,15 +73,16 @@ class SharedDocument:
             cell["execution_state"] = "running" if running else "idle"
 
     async def flush(self) -> None:
-        shared = await self._room()
         self._is_changed, is_changed = False, self._is_changed
         for room in list(self._collaboration.ywebsocket_server.rooms.values()):
             # The room saves a second after the last change; this is what its Save command calls.
-            if is_changed and room.ydoc is shared.ydoc and (saving := room._save_to_disc()):
+            if is_changed and room.ydoc is self._shared.ydoc and (saving := room._save_to_disc()):
                 await asyncio.wait([saving])
 
     async def _room(self) -> Any:
         """Asked for each time, because a room closes a minute after its last tab."""
+        if self._stopping.is_set():  # a room that opens now would keep the process from ending
+            raise Unavailable("The Jupyter server is shutting down.")
         await self._storage.check(self.path)
         where = {
             "path": self.path,

@@ -1,4 +1,4 @@
-"""Prints what each runtime adds to a step: `python -m tests.runtimes.overhead`."""
+"""Prints what each runtime adds to a step: `python -m benchmarks.runtimes`."""
 
 import asyncio
 import itertools
@@ -7,9 +7,8 @@ import tempfile
 from pathlib import Path
 
 from jupyter_agent.tools.protocol import Result
-
-from ..loopback_model import Call, LoopbackModel, Reply
-from .rig import MODELS, Host, Rig
+from tests.loopback_model import Call, LoopbackModel, Reply
+from tests.runtimes.rig import MODELS, Host, Rig
 
 STEPS = 200
 

@@ -1,0 +1,1 @@
+"""Speed and memory, measured on a real server against a model on loopback."""
