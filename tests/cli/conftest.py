@@ -7,6 +7,7 @@ from .command import Command
 
 @pytest.fixture(scope="module")
 def shared(tmp_path_factory):
+    """Not the `common` server, since these tests leave files in the root."""
     with LoopbackModel() as model:
         env = {**model.env, "JUPYTER_AGENT_RUNTIME": "api"}
         server = Server(tmp_path_factory.mktemp("cli"), env).start()
@@ -21,8 +22,7 @@ def lab(shared):
     yield server
     for session in server.api("GET", "sessions")["sessions"]:
         server.api("DELETE", f"sessions/{session['id']}")
-    model._steps.clear()
-    model.requests.clear()
+    model.reset()
 
 
 @pytest.fixture
