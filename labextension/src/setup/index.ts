@@ -1,0 +1,1 @@
+export { type ISetupProps, Setup } from './Setup';
