@@ -126,7 +126,10 @@ export class AgentConnection implements IAgentConnection {
     this.dialling = true;
     try {
       // A socket that fails does not say why, and a request does.
-      const status = await this.request<{ seq: number }>('GET', 'status');
+      const status = await this.request<{ seq: number; ready: boolean }>('GET', 'status');
+      if (!status.ready) {
+        return;
+      }
       // The log is shorter than we remember if the store was replaced.
       this.seq = this.seq === undefined ? undefined : Math.min(this.seq, status.seq);
       this.open();

@@ -76,7 +76,9 @@ def open_lab(browser):
     for lab in labs:
         lab.page.context.close()
         print(*lab.errors, sep="\n")
-    assert not [error for lab in labs for error in lab.errors if "/jupyter-agent/" in error]
+    ours = [error for lab in labs for error in lab.errors if "/jupyter-agent/" in error]
+    # The browser itself reports a socket that closes as it opens, as when a test stops a server.
+    assert not [error for error in ours if not error.startswith("WebSocket connection")]
 
 
 @pytest.fixture

@@ -120,3 +120,25 @@ def test_stock_saving_takes_over_and_asks_before_it_overwrites(server, open_lab)
     lab.save()
     assert [cell.source for cell in server.read_notebook().cells] == ["a123", "outside"]
     expect(lab.dialog).to_have_count(0)
+
+
+def test_a_locked_server_saves_as_stock_and_gets_no_socket(server, start_lab, open_lab):
+    server.write_notebook("work.ipynb", "a")
+    second = start_lab()
+    lab = open_lab(second)
+    lab.type(0, "b")
+    lab.save()
+    assert second.read_notebook().cells[0].source == "ab"
+    assert not [error for error in lab.errors if "api/agent/ws" in error]
+
+
+def test_a_notebook_on_another_drive_is_left_to_that_drive(lab):
+    lab.server.write_notebook("other.ipynb", "a")
+    drive = "new app.serviceManager.contents._defaultDrive.constructor({name: 'more'})"
+    lab.evaluate(f"app.serviceManager.contents.addDrive({drive})")
+    lab.evaluate("panel.dispose()")
+    lab.command("docmanager:open", path="more:other.ipynb")
+    lab.wait("panel.context?.path === 'more:other.ipynb' && panel.isRevealed")
+    lab.type(0, "b")
+    lab.save()
+    assert lab.server.read_notebook("other.ipynb").cells[0].source == "ab"

@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 
 from ..loopback_model import Call
 
+TRACKER = "@jupyterlab/notebook-extension:tracker"
 CURSOR = "panel.content.activeCell.editor.getCursorPosition()"
 
 
@@ -68,7 +69,9 @@ def test_typing_the_cursor_and_undo_survive_an_agents_edits(server, open_lab, ag
     assert lab.sources == on_disk(server) == ["new", "import os\na = 5\nb = 27", "# Title"]
 
 
-def test_cells_added_above_do_not_move_the_page(server, open_lab, agent):
+@pytest.mark.parametrize("windowing", [{}, {"windowingMode": "full"}], ids=["default", "full"])
+def test_cells_added_above_do_not_move_the_page(server, open_lab, agent, windowing):
+    server.api("PUT", "/../lab/api/settings/" + TRACKER, {"raw": json.dumps(windowing)})
     server.write_notebook("work.ipynb", *(f"x{n} = {n}" for n in range(80)))
     lab = open_lab(server)
     lab.select(50)
@@ -161,6 +164,22 @@ def test_a_cell_that_the_user_is_running_keeps_its_outputs_and_its_place(server,
     assert server.read_notebook().cells[2].outputs[0].text == "one\ntwo\n"
 
 
+def test_the_cursor_stays_in_a_retyped_cell_and_leaves_a_deleted_one(server, open_lab):
+    server.write_notebook("work.ipynb", "a", "hello", "c")
+    lab = open_lab(server)
+    lab.type(1, "")
+    lab.page.keyboard.press("ArrowLeft")
+    server.write_notebook("work.ipynb", "a", new_markdown_cell("hello", id="c1"), "c")
+    lab.save()
+    expect(lab.page.locator(".jp-MarkdownCell .cm-content")).to_be_focused()
+    assert lab.evaluate(CURSOR) == {"line": 0, "column": 4}
+
+    server.write_notebook("work.ipynb", "a", new_code_cell("c", id="c2"))
+    lab.save()
+    expect(lab.cell(1)).to_be_focused()
+    assert lab.evaluate("panel.content.mode") == "command"
+
+
 def test_outputs_from_outside_are_not_trusted(lab):
     lab.type(0, "1")
     lab.run(0)
@@ -223,7 +242,7 @@ def test_a_checkpoint_is_restored_and_a_deleted_file_is_saved_again(lab, agent):
     lab.until(lambda: lab.sources == ["kept!?", "wanted"])
 
 
-def test_a_restart_and_a_lost_answer_double_nothing(lab, agent):
+def test_a_restart_doubles_nothing_and_the_tab_joins_the_new_kernel(lab, agent):
     agent(lab.server).does(add("agent"))
     lab.until(lambda: len(lab.sources) == 2)
     lab.type(0, "a")
@@ -242,8 +261,14 @@ def test_a_restart_and_a_lost_answer_double_nothing(lab, agent):
     lab.save()
     assert on_disk(lab.server) == ["a", "newer", "agent"]
 
-    agent(lab.server).does(add("again"))
-    lab.until(lambda: lab.sources == ["a", "newer", "agent", "again"])
+    source = f"{after_gate('end')}x = 42"
+    turn = agent(lab.server).starts(add(source, run=True))
+    lab.until(lambda: lab.sources == ["a", "newer", "agent", source])
+    expect(lab.cell(3).locator(".jp-InputPrompt")).to_have_text("[*]:")
+    (lab.server.root / "end").touch()
+    turn.next("turn.finished")
+    (kernel,) = lab.server.api("GET", "/kernels")
+    lab.wait("panel.sessionContext.session?.kernel?.id === arg", kernel["id"])
 
 
 def test_labs_own_blank_cell_is_not_saved_and_an_id_that_it_repeats_is(server, open_lab, agent):

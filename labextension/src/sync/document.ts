@@ -8,6 +8,7 @@ import type { Contents } from '@jupyterlab/services';
 import { Signal } from '@lumino/signaling';
 
 import { AgentError, type IAgentConnection, type IAgentMessage } from '../connection';
+import { KernelFollower } from './kernel';
 import type { IChange } from './notebook';
 import { type Intent, Syncer } from './syncer';
 import { Tab } from './tab';
@@ -24,6 +25,7 @@ function inBackground(step: Promise<void>): void {
 export class OpenDocument {
   readonly tab: Tab;
   private readonly syncer: Syncer;
+  private readonly kernel: KernelFollower;
   private savingAsStock = false;
   private saved = false;
   private hash: Pick<Contents.IModel, 'hash' | 'hash_algorithm'> = {};
@@ -33,9 +35,11 @@ export class OpenDocument {
     connection: IAgentConnection
   ) {
     this.tab = new Tab(context.model);
+    this.kernel = new KernelFollower(context.sessionContext);
     this.syncer = new Syncer(connection, this.tab, context.path, this.announce.bind(this));
     connection.received.connect((_, message) => this.hear(message), this);
     connection.greeted.connect(this.open, this);
+    connection.greeted.connect(() => void this.kernel.follow(), this);
     context.pathChanged.connect(this.open, this);
     context.model.contentChanged.connect(() => {
       if (!this.tab.writing) {
@@ -116,7 +120,11 @@ export class OpenDocument {
       return;
     }
     if (type === 'document.changed') {
-      inBackground(this.syncer.changed((change ?? undefined) as IChange | undefined));
+      const given = (change ?? undefined) as IChange | undefined;
+      inBackground(this.syncer.changed(given));
+      if (given) {
+        void this.kernel.follow();
+      }
     } else if (type === 'document.sync') {
       inBackground(this.syncer.sync(intent as Intent, request));
     }
@@ -126,7 +134,7 @@ export class OpenDocument {
     const [first] = conflicts.keys();
     const cells = conflicts.size === 1 ? 'A cell' : `${conflicts.size} cells`;
     const show = (): void => {
-      const [view] = this.tab.views;
+      const [view] = this.tab.views.keys();
       const index = view?.widgets.findIndex(cell => cell.model.id === first) ?? -1;
       if (index >= 0) {
         view.parent?.activate();

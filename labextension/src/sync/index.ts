@@ -11,6 +11,7 @@ import { type Contents, type IContentProvider, IDefaultDrive } from '@jupyterlab
 
 import { IAgentConnection } from '../connection';
 import { OpenDocument } from './document';
+import { ScrollAnchor } from './scroll';
 
 const PROVIDER = 'jupyter-agent';
 
@@ -40,6 +41,18 @@ function withoutProvider<T extends object>(options?: T): T {
   return stock;
 }
 
+/** The factory names our provider for every notebook, and a drive that lacks it would throw. */
+function keepOffOtherDrives(contents: Contents.IManager): void {
+  type Method = (path: string, options?: Contents.IContentProvisionOptions) => unknown;
+  for (const name of ['get', 'save', 'getSharedModelFactory'] as const) {
+    const stock = (contents[name] as Method).bind(contents);
+    (contents[name] as Method) = (path, options) => {
+      const astray = options?.contentProviderId === PROVIDER && contents.driveName(path);
+      return stock(path, astray ? withoutProvider(options) : options);
+    };
+  }
+}
+
 function collaborating(): boolean {
   // Only jupyter-collaboration's server extension sets the first, to true or to false.
   return (
@@ -53,7 +66,7 @@ export const syncPlugin: JupyterFrontEndPlugin<void> = {
   autoStart: true,
   requires: [IAgentConnection, IDefaultDrive, INotebookWidgetFactory],
   activate: (
-    _,
+    app,
     connection: IAgentConnection,
     drive: Contents.IDrive,
     factory: NotebookWidgetFactory
@@ -64,12 +77,13 @@ export const syncPlugin: JupyterFrontEndPlugin<void> = {
     const documents = new Set<OpenDocument>();
     drive.contentProviderRegistry.register(PROVIDER, contentProvider(drive, documents));
     factory.contentProviderId = PROVIDER;
+    keepOffOtherDrives(app.serviceManager.contents);
     factory.widgetCreated.connect((_, { context, content }) => {
       const document =
         [...documents].find(open => open.context === context) ??
         new OpenDocument(context, connection);
       documents.add(document);
-      document.tab.views.add(content);
+      document.tab.views.set(content, new ScrollAnchor(content));
       content.disposed.connect(() => document.tab.views.delete(content));
       context.disposed.connect(() => documents.delete(document));
     });

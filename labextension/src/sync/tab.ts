@@ -12,6 +12,7 @@ import type { IMerged } from './merge';
 import { type Cell, defined, type Fields, type ISnapshot, same, snapshot } from './notebook';
 import { runs, unmovedAround } from './order';
 import { writeOutputs } from './outputs';
+import type { ScrollAnchor } from './scroll';
 import { textEdits } from './text';
 import { keepViewpoint } from './viewpoint';
 
@@ -47,7 +48,7 @@ function writeMetadata(owner: ICellModel | INotebookModel, before: Fields, after
 }
 
 export class Tab implements ITab {
-  readonly views = new Set<Notebook>();
+  readonly views = new Map<Notebook, ScrollAnchor>();
   /** True while the model changes because of us, and not the user. */
   writing = false;
 
@@ -122,6 +123,11 @@ export class Tab implements ITab {
   apply({ order, cells, metadata }: IMerged): void {
     this.write(() => {
       const models = this.models();
+      const wanted = this.filler ? [...order, this.filler] : order;
+      const reordered = !same(wanted, [...models.keys()]);
+      if (cells.size || reordered) {
+        this.views.forEach(anchor => anchor.hold());
+      }
       const remade = new Set<string>();
       for (const [id, cell] of cells) {
         const model = models.get(id);
@@ -131,8 +137,7 @@ export class Tab implements ITab {
           remade.add(id);
         }
       }
-      const wanted = this.filler ? [...order, this.filler] : order;
-      if (remade.size || !same(wanted, [...models.keys()])) {
+      if (remade.size || reordered) {
         this.arrange(wanted, remade, id => cells.get(id) ?? this.asServer(models.get(id)!));
       }
       this.updateMetadata(metadata);
@@ -260,14 +265,14 @@ export class Tab implements ITab {
     const models = this.models();
     const before = [...models.keys()];
     const pinned = [
-      ...[...this.views].flatMap(view => view.activeCell?.model.id ?? []),
+      ...[...this.views.keys()].flatMap(view => view.activeCell?.model.id ?? []),
       ...before.filter(id => this.executing(models.get(id)!))
     ];
     const movable = before.filter(id => !remade.has(id));
     const staying = unmovedAround(movable, order, pinned);
     const arriving = new Map(order.filter(id => !staying.has(id)).map(id => [id, get(id)]));
     const leaving = new Set(before.filter(id => !staying.has(id)));
-    const restores = [...this.views].map(view => keepViewpoint(view, leaving));
+    const restores = [...this.views.keys()].map(view => keepViewpoint(view, leaving));
     for (const [start, ids] of runs(before, id => leaving.has(id)).reverse()) {
       this.withoutUndo(() => shared.deleteCellRange(start, start + ids.length));
     }

@@ -3,23 +3,9 @@
 import { MarkdownCell } from '@jupyterlab/cells';
 import type { Notebook } from '@jupyterlab/notebook';
 
-function keepScroll(view: Notebook): () => void {
-  const scroller = view.outerNode;
-  const edge = scroller.getBoundingClientRect().top;
-  const inSight = view.widgets
-    .filter(cell => cell.inViewport)
-    .map(cell => ({ cell, box: cell.node.getBoundingClientRect() }))
-    .filter(({ box }) => box.height && box.bottom > edge);
-  const scrolled = scroller.scrollTop;
-  return () => {
-    const anchor = inSight.find(({ cell }) => !cell.isDisposed);
-    // Lab lays the cells out in the next frame. A scroll by then is the user's or the browser's.
-    requestAnimationFrame(() => {
-      if (anchor?.cell.node.isConnected && scrolled > 0 && scroller.scrollTop === scrolled) {
-        scroller.scrollTop += anchor.cell.node.getBoundingClientRect().top - anchor.box.top;
-      }
-    });
-  };
+/** Lab attaches a cell, and swaps rendered Markdown for its editor, a frame after it is asked. */
+function nextFrame(): Promise<number> {
+  return new Promise(resolve => requestAnimationFrame(resolve));
 }
 
 function keepActiveCell(view: Notebook): () => void {
@@ -34,13 +20,15 @@ function keepActiveCell(view: Notebook): () => void {
     const index = view.widgets.findIndex(cell => cell.model.id === id);
     view.activeCellIndex = index < 0 ? activeCellIndex : index;
     const cell = view.activeCell;
-    void cell?.ready.then(() => {
+    void cell?.ready.then(nextFrame).then(async () => {
       if (view.activeCell !== cell || !focused) {
         return;
       }
       // Keys meant for a cell that is gone must not be typed into another.
       if (index >= 0 && mode === 'edit' && selections) {
         view.mode = mode;
+        await nextFrame();
+        cell.editor?.focus();
         cell.editor?.setSelections(selections);
       } else {
         cell.node.focus({ preventScroll: true });
@@ -51,7 +39,7 @@ function keepActiveCell(view: Notebook): () => void {
 
 /** Call this before cells are added or removed, and its result afterwards. */
 export function keepViewpoint(view: Notebook, leaving: ReadonlySet<string>): () => void {
-  const steps = [keepScroll(view), keepActiveCell(view)];
+  const restoreActiveCell = keepActiveCell(view);
   const unrendered = new Set(
     view.widgets
       .filter(cell => cell instanceof MarkdownCell && !cell.rendered && leaving.has(cell.model.id))
@@ -62,7 +50,7 @@ export function keepViewpoint(view: Notebook, leaving: ReadonlySet<string>): () 
     view.mode = 'command';
   }
   return () => {
-    steps.forEach(step => step());
+    restoreActiveCell();
     for (const cell of unrendered.size ? view.widgets : []) {
       if (cell instanceof MarkdownCell && unrendered.has(cell.model.id)) {
         cell.rendered = false;

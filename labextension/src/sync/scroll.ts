@@ -1,0 +1,57 @@
+/** Holds a view's page still while cells above it change size. */
+
+import type { Cell } from '@jupyterlab/cells';
+import type { Notebook } from '@jupyterlab/notebook';
+
+/** Lab draws and measures a new cell or output over several frames. */
+const FRAMES = 30;
+
+/** The browser does this by itself, but not where Lab draws only the cells that are in sight. */
+export class ScrollAnchor {
+  private framesLeft = 0;
+  private last: { cell: Cell; top: number; scrolled: number } | undefined;
+
+  constructor(private readonly view: Notebook) {}
+
+  /** Call this just before a change. */
+  hold(): void {
+    if (!this.framesLeft) {
+      this.note();
+      requestAnimationFrame(() => this.correct());
+    }
+    this.framesLeft = FRAMES;
+  }
+
+  private note(): void {
+    const { activeCell, mode, outerNode, widgets } = this.view;
+    const edges = outerNode.getBoundingClientRect();
+    const inSight = (cell: Cell | null | undefined): cell is Cell => {
+      const box = cell?.inViewport ? cell.node.getBoundingClientRect() : undefined;
+      return !!box?.height && box.bottom > edges.top && box.top < edges.bottom;
+    };
+    const typing = mode === 'edit' && activeCell?.model.sharedModel.source ? activeCell : null;
+    const scrolled = outerNode.scrollTop;
+    const cell = scrolled
+      ? ([typing, this.last?.cell].find(inSight) ?? widgets.find(inSight))
+      : null;
+    this.last = cell ? { cell, top: cell.node.getBoundingClientRect().top, scrolled } : undefined;
+  }
+
+  private correct(): void {
+    if (this.view.isDisposed) {
+      return;
+    }
+    const { last, view } = this;
+    const box = last?.cell.node.getBoundingClientRect();
+    // Any scroll since the last frame was the user's, Lab's or the browser's, and stands.
+    if (last && box?.height && box.top !== last.top && view.outerNode.scrollTop === last.scrolled) {
+      view.outerNode.scrollTop += box.top - last.top;
+    }
+    if (--this.framesLeft) {
+      this.note();
+      requestAnimationFrame(() => this.correct());
+    } else {
+      this.last = undefined;
+    }
+  }
+}
