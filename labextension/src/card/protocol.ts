@@ -1,14 +1,34 @@
-/** The server's objects and events, as far as the cards read them. See docs/api.md. */
+/** The server's objects and events, as far as the views read them. See docs/api.md. */
 
 import type { IAgentMessage } from '../connection';
 
 export type Ending = 'done' | 'error' | 'interrupted' | 'limited';
+
+export interface ISession {
+  id: string;
+  name: string;
+  notebook: string | null;
+  runtime: string | null;
+  model: string | null;
+  mode: string;
+  status: 'idle' | 'working' | 'waiting' | 'limited' | 'failed';
+  updated_at: string;
+}
+
+/** What goes along with a message. An image has its `data` only on the way to the server. */
+export type Attachment =
+  | { kind: 'cell'; id: string; active?: boolean }
+  | { kind: 'selection'; id: string; text: string }
+  | { kind: 'variable'; name: string }
+  | { kind: 'file'; path: string }
+  | { kind: 'image'; data?: string };
 
 export interface ITurn {
   id: string;
   session: string;
   origin: string;
   text: string;
+  attachments?: readonly Attachment[];
 }
 
 /** What a step or a request would do. */
@@ -20,6 +40,8 @@ export interface IProposal {
   notebook: string | null;
   cells: string[];
   path: string | null;
+  /** The cell that an added or moved one would go below, or '' for the top. */
+  below?: string | null;
 }
 
 export interface IRequest extends IProposal {
@@ -65,12 +87,15 @@ export interface IOutcome {
   status: Ending;
   answer: string | null;
   error: string | null;
-  reason: 'no_runtime' | 'declined' | null;
+  reason: 'no_runtime' | 'declined' | 'withdrawn' | null;
+  /** How many cells the turn changed. */
+  changes?: number;
 }
 
 export type EventBody =
   | { type: 'session.deleted' }
-  | { type: 'turn.queued'; origin: string }
+  | { type: 'session.created' | 'session.updated'; state: ISession }
+  | ({ type: 'turn.queued' } & Omit<ITurn, 'id' | 'session'>)
   | ({ type: 'turn.started' } & IAgent)
   | { type: 'text' | 'notice'; text: string }
   | ({ type: 'tool.started'; call: string } & IProposal)
