@@ -43,9 +43,12 @@ export class ScrollAnchor {
     }
     const { last, view } = this;
     const box = last?.cell.node.getBoundingClientRect();
-    // Any scroll since the last frame was the user's, Lab's or the browser's, and stands.
-    if (last && box?.height && box.top !== last.top && view.outerNode.scrollTop === last.scrolled) {
-      view.outerNode.scrollTop += box.top - last.top;
+    if (last && box?.height) {
+      const moved = box.top - last.top;
+      // A move that scrolling alone explains is the user's, and stands.
+      if (Math.abs(moved) >= 1 && Math.abs(moved + view.outerNode.scrollTop - last.scrolled) >= 1) {
+        view.outerNode.scrollTop += moved;
+      }
     }
     if (--this.framesLeft) {
       this.note();
