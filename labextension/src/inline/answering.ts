@@ -1,0 +1,80 @@
+/** Going to a waiting request, and answering it with a command. */
+
+import type { JupyterFrontEnd } from '@jupyterlab/application';
+import { Notification } from '@jupyterlab/apputils';
+
+import type { IDecision, IRequest } from '../card/protocol';
+import type { ICardServices } from '../card/views/services';
+import type { InlineNotebook } from './notebook';
+import { nodesOf, type Sight } from './page/sight';
+
+export class Answering {
+  private repeating = false;
+  private readonly sent = new Set<string>();
+
+  constructor(
+    private readonly app: JupyterFrontEnd,
+    private readonly services: ICardServices,
+    private readonly sight: Sight,
+    private readonly current: () => InlineNotebook | undefined
+  ) {
+    // A key that is held down would answer each request as it came.
+    window.addEventListener('keydown', event => (this.repeating = event.repeat), true);
+    window.addEventListener('keyup', () => (this.repeating = false), true);
+  }
+
+  /** Those in the notebook that is in front, and any other that is on screen. */
+  get nearby(): IRequest[] {
+    const path = this.current()?.panel.context.localPath;
+    return this.sight.requests.filter(
+      request => request.notebook === path || this.sight.isWhole(request)
+    );
+  }
+
+  async goTo(request: IRequest): Promise<void> {
+    const { notebook, session, cells, below } = request;
+    try {
+      const inPlace = typeof below === 'string' || cells.length > 0;
+      if (notebook && inPlace) {
+        await this.services.reveal(notebook);
+        // A notebook that has only now been opened has yet to be drawn.
+        await new Promise(requestAnimationFrame);
+      }
+      if (!(await this.current()?.showRequest(request))) {
+        await this.app.commands.execute('jupyter-agent:open-panel', { session });
+      }
+    } catch (error) {
+      Notification.error((error as Error).message, { autoClose: false });
+    }
+  }
+
+  /** Only a request that is wholly on screen is answered. Any other is brought there instead. */
+  async answer(decision: IDecision): Promise<void> {
+    const { nearby, sight } = this;
+    if (this.repeating || !nearby.length) {
+      return;
+    }
+    const whole = nearby.filter(request => sight.isWhole(request));
+    const focused = (request: IRequest): boolean =>
+      nodesOf(request).some(node => node.contains(document.activeElement));
+    const meant = whole.length === 1 ? whole[0] : whole.find(focused);
+    if (!meant) {
+      return this.goTo(whole[0] ?? nearby[0]);
+    }
+    const offered = !decision.rest_of_turn || (meant.kind === 'tool' && !meant.caution);
+    if (offered && sight.isReadable(meant) && !this.sent.has(meant.id)) {
+      await this.send(meant.id, decision);
+    }
+  }
+
+  private async send(id: string, decision: IDecision): Promise<void> {
+    this.sent.add(id);
+    try {
+      await this.services.connection.request('POST', `approvals/${id}`, decision);
+    } catch (error) {
+      Notification.error((error as Error).message, { autoClose: false });
+    }
+    await this.sight.pending.refresh();
+    this.sent.delete(id);
+  }
+}

@@ -1,0 +1,82 @@
+import { caretDownEmptyThinIcon, caretUpEmptyThinIcon, closeIcon } from '@jupyterlab/ui-components';
+import type { LabIcon } from '@jupyterlab/ui-components';
+import React from 'react';
+
+import { ActionButton, Icon, Message } from '../../card/views/controls';
+import type { IReport, Review } from '../state/review';
+
+export function changesInWords(count: number): string {
+  return count === 1 ? '1 change' : `${count} changes`;
+}
+
+function inWords({ verb, done, left }: IReport): string {
+  const stay = `${changesInWords(left)} ${left === 1 ? 'stays' : 'stay'}, to keep your later edits.`;
+  return [done && `${verb} ${changesInWords(done)}.`, left && stay].filter(Boolean).join(' ');
+}
+
+function IconButton(props: { icon: LabIcon; label: string; onClick: () => void }): JSX.Element {
+  const { icon, label, onClick } = props;
+  return (
+    <button className="jp-Agent-iconOnly" title={label} aria-label={label} onClick={onClick}>
+      <Icon icon={icon} />
+    </button>
+  );
+}
+
+/** It floats over the foot of the notebook, so the page does not move when it opens. */
+export function ReviewBar({ review }: { review: Review }): JSX.Element {
+  const { list, current, busy, report, problem } = review;
+  const severalTurns = list.some(({ turn }) => turn !== current?.turn);
+  return (
+    <div className="jp-Agent-reviewBar" role="group" aria-label="Review" tabIndex={-1}>
+      <div className="jp-Agent-reviewControls">
+        <div className="jp-Agent-row">
+          <strong role="status">
+            {current
+              ? `Change ${list.indexOf(current) + 1} of ${list.length}`
+              : 'Nothing left to review'}
+          </strong>
+          {current && (
+            <>
+              <span className="jp-Agent-steps">
+                <IconButton
+                  icon={caretUpEmptyThinIcon}
+                  label="Previous change"
+                  onClick={() => review.step(-1)}
+                />
+                <IconButton
+                  icon={caretDownEmptyThinIcon}
+                  label="Next change"
+                  onClick={() => review.step(1)}
+                />
+              </span>
+              <ActionButton busy={busy} onClick={() => void review.keepAll()}>
+                Keep all
+              </ActionButton>
+              <ActionButton
+                busy={busy}
+                title={severalTurns ? 'Revert the turn that made the change shown' : undefined}
+                onClick={() => void review.undoTurn()}
+              >
+                {severalTurns ? 'Undo this change’s turn' : 'Undo the turn'}
+              </ActionButton>
+            </>
+          )}
+        </div>
+        <IconButton icon={closeIcon} label="Close the review" onClick={() => review.close()} />
+      </div>
+      <div className="jp-Agent-row jp-Agent-report" aria-live="polite">
+        {report && inWords(report)}
+        {review.canRedo && (
+          <ActionButton look="quiet" busy={busy} onClick={() => void review.redo()}>
+            Redo
+          </ActionButton>
+        )}
+      </div>
+      <Message tone="error">{problem}</Message>
+      <div className="jp-Agent-quiet">
+        Undo does not rewind the kernel: variables and files stay as they are.
+      </div>
+    </div>
+  );
+}

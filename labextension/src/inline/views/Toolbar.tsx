@@ -1,0 +1,43 @@
+/** Buttons for a notebook's toolbar. Each tells of its own notebook, even one that is not in front. */
+
+import { ReactWidget, ToolbarButtonComponent, UseSignal } from '@jupyterlab/ui-components';
+import type { Widget } from '@lumino/widgets';
+import React from 'react';
+
+import { changesIcon, followIcon } from '../icons';
+import type { InlineNotebook } from '../notebook';
+import { changesInWords } from './ReviewBar';
+
+export function changesButton(inline: InlineNotebook): Widget {
+  const button = (): JSX.Element | null => {
+    const { length } = inline.placed();
+    const { review } = inline;
+    return length ? (
+      <ToolbarButtonComponent
+        icon={changesIcon}
+        label={changesInWords(length)}
+        tooltip="Review the agent’s changes, or keep them all"
+        onClick={() => (review.scope ? review.close() : review.open(null))}
+        noFocusOnClick
+      />
+    ) : null;
+  };
+  const widget = ReactWidget.create(<UseSignal signal={inline.drawn}>{button}</UseSignal>);
+  widget.addClass('jp-Agent-changesButton');
+  return widget;
+}
+
+export function followButton({ follower }: InlineNotebook): Widget {
+  const button = (): JSX.Element => (
+    <ToolbarButtonComponent
+      icon={followIcon}
+      tooltip="Follow the agent"
+      pressed={follower.following}
+      onClick={() => (follower.following = !follower.following)}
+      noFocusOnClick
+    />
+  );
+  const widget = ReactWidget.create(<UseSignal signal={follower.changed}>{button}</UseSignal>);
+  widget.addClass('jp-Agent-followButton');
+  return widget;
+}
