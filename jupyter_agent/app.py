@@ -24,9 +24,11 @@ from .notebooks import handlers as document_routes
 from .notebooks.briefing import Briefing
 from .notebooks.cell_tools import CellTools
 from .notebooks.documents import Documents
+from .notebooks.glance import VariableLists
 from .notebooks.journal import Journal
 from .notebooks.kernel_tools import KernelTools
 from .notebooks.kernels import Kernels
+from .notebooks.mentions import Mentions
 from .notebooks.recovery import Rescuer
 from .notebooks.seen import Seen
 from .notebooks.storage import Storage
@@ -36,6 +38,10 @@ from .processes import Children
 from .prompts import handlers as prompt_routes
 from .prompts.lending import lend_magic
 from .prompts.manager import Prompts
+from .providers import handlers as provider_routes
+from .providers.manager import Providers
+from .review import handlers as review_routes
+from .review.manager import Changes
 from .secrets import Secrets
 from .sessions import handlers as session_routes
 from .sessions.catalogue import Catalogue
@@ -103,6 +109,7 @@ class AgentApp(ExtensionApp):
         self._database = Database(self._home, self._root)
         self._events, self._pages = EventLog(self._database, self._secrets), Pages()
         self._toolbox, self._commands = Toolbox(), Commands()
+        self._providers = Providers(self._home, os.environ, self._secrets)
         self._wire_sessions()
         self._wire_notebooks()
         self._wire_surfaces()
@@ -111,7 +118,9 @@ class AgentApp(ExtensionApp):
         database, events, secrets = self._database, self._events, self._secrets
         self._records = records = Records(database)
         self._approvals = approvals = Approvals(database, events, secrets)
-        self._catalogue = catalogue = Catalogue(self._children, self.runtime, self.model)
+        self._catalogue = catalogue = Catalogue(
+            self._children, self._providers, self.runtime, self.model
+        )
         self._sessions = sessions = Sessions(database, records, events, catalogue, self.mode)
         self._conversations = conversations = Conversations(
             database, catalogue, self._toolbox, self._children, self._background, self.idle_seconds
@@ -143,6 +152,11 @@ class AgentApp(ExtensionApp):
         self._toolbox.add(FileTools(paths))
         self._toolbox.add(ShellTool(paths, self._children))
         self._speaker.briefers.append(Briefing(documents, kernels, self._seen, bench).brief)
+        self._speaker.briefers.append(Mentions(documents, kernels, self._seen).brief)
+        self._changes = Changes(self._database, self._pages)
+        bench.on_change.append(self._changes.note)
+        bench.on_run.append(self._changes.note_run)
+        self._runner.finishers.append(self._changes.count)
         self._runner.finishers.append(lambda turn, _: bench.finish(turn))
         self._database.on_open.append(lambda: background.start(documents.recover()))
         listen = server.event_logger.add_listener
@@ -183,9 +197,20 @@ class AgentApp(ExtensionApp):
             approvals=self._approvals,
             catalogue=self._catalogue,
         )
+        self._providers.on_change += [
+            self._conversations.renew,
+            lambda: self._pages.broadcast({"type": "providers.updated"}),
+        ]
+        self._route(provider_routes, providers=self._providers)
         self._route(approval_routes, approvals=self._approvals)
         self._route(command_routes, commands=self._commands)
-        self._route(document_routes, documents=self._documents, tabs=self._tabs)
+        self._route(
+            document_routes,
+            documents=self._documents,
+            tabs=self._tabs,
+            variables=VariableLists(self._kernels),
+        )
+        self._route(review_routes, changes=self._changes)
         self._route(prompt_routes, prompts=prompts, warmer=warmer, background=background, root=root)
         self._route(page_routes, events=events, pages=self._pages)
         self._route(stream_routes, events=events)
@@ -211,7 +236,7 @@ class AgentApp(ExtensionApp):
     async def _contents_acted(self, logger: Any, schema_id: str, data: dict[str, Any]) -> None:
         if data["action"] == "rename" and self._database.is_open:
             old, new = data["source_path"].strip("/"), data["path"].strip("/")
-            for follower in (self._documents, self._seen, self._sessions):
+            for follower in (self._documents, self._seen, self._changes, self._sessions):
                 follower.follow_rename(old, new)
             await self._kernels.follow_rename(old, new)
 

@@ -9,12 +9,17 @@ from collections.abc import Callable
 from pathlib import Path
 
 
-def replace_file(file: Path, data: bytes, last_check: Callable[[], None]) -> None:
-    """Keep the file's permissions. If `last_check` raises, the file stays as it is. It blocks."""
-    status = file.stat() if file.exists() else None
+def replace_file(
+    file: Path, data: bytes, last_check: Callable[[], None], *, private: bool = False
+) -> None:
+    """If `last_check` raises, the file stays as it is. It blocks.
+
+    The file keeps its permissions, but a `private` one is always its owner's alone.
+    """
+    status = file.stat() if file.exists() and not private else None
     draft = file.with_name(f".~{secrets.token_hex(8)}")
     # A private file's text must not be open to others even for a moment.
-    mode = 0o600 if status else 0o666
+    mode = 0o600 if status or private else 0o666
     try:
         with open(draft, "xb", opener=lambda path, flags: os.open(path, flags, mode)) as stream:
             stream.write(data)

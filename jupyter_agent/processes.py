@@ -44,7 +44,7 @@ class Children:
         process = await asyncio.create_subprocess_exec(
             *command, env=environment, start_new_session=True, **options
         )
-        self._tell_reaper(f"+{process.pid}")
+        self.adopt(process.pid)
         return process
 
     def end(self, process: asyncio.subprocess.Process) -> None:
@@ -54,7 +54,14 @@ class Children:
                 process.kill()
             else:
                 os.killpg(process.pid, signal.SIGKILL)
-        self._tell_reaper(f"-{process.pid}")
+        self.release(process.pid)
+
+    def adopt(self, group: int) -> None:
+        """End this process group when the server ends, however it does."""
+        self._tell_reaper(f"+{group}")
+
+    def release(self, group: int) -> None:
+        self._tell_reaper(f"-{group}")
 
     def close(self) -> None:
         if self._reaper:

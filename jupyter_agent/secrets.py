@@ -17,13 +17,18 @@ class Secrets:
     def __init__(self, environment: Mapping[str, str], tokens: Iterable[str] = ()) -> None:
         self._environment = environment
         self._server = self._values(_SERVER_SECRET) | {t for t in tokens if len(t) >= SHORTEST}
-        self._all = sorted(self._server | self._values(_PROVIDER_KEY), key=len, reverse=True)
+        self._all: list[str] = []
+        self.add(self._server | self._values(_PROVIDER_KEY))
+
+    def add(self, secrets: Iterable[str]) -> None:
+        """Mask these too, for good: a key that the user removes may still be valid."""
+        new = {secret for secret in secrets if len(secret) >= SHORTEST}
+        self._all = sorted({*self._all, *new}, key=len, reverse=True)
 
     def _values(self, pattern: re.Pattern[str]) -> set[str]:
         items = self._environment.items()
-        return {
-            value for name, value in items if pattern.fullmatch(name) and len(value) >= SHORTEST
-        }
+        values = (value.strip() for name, value in items if pattern.fullmatch(name))
+        return {value for value in values if len(value) >= SHORTEST}
 
     def environment(self, *, provider_keys: bool) -> dict[str, str]:
         """The server's environment for a child. Only an agent's program needs provider keys."""

@@ -43,7 +43,7 @@ class StatusHandler(_Handler):
         except AgentError as error:
             status |= {"ready": False, "problem": str(error)}
             counts = {"seq": 0, "sessions": 0, "approvals": 0}
-        self.answer(status | counts)
+        self.answer(status | counts | {"mode": self.sessions.default_mode})
 
 
 class RuntimesHandler(_Handler):

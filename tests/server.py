@@ -144,8 +144,8 @@ class Session:
     def state(self):
         return self.server.api("GET", f"sessions/{self.id}")
 
-    def send(self, text):
-        return self.server.api("POST", f"sessions/{self.id}/messages", {"text": text})
+    def send(self, text, **more):
+        return self.server.api("POST", f"sessions/{self.id}/messages", {"text": text, **more})
 
     def interrupt(self):
         return self.server.api("POST", f"sessions/{self.id}/interrupt")
@@ -162,9 +162,9 @@ class Session:
             assert page["events"], f"no {type} came after {self.events[-5:]}"
             self.events += page["events"]
 
-    def run(self, text="go"):
+    def run(self, text="go", **more):
         """Send a message, and return its `turn.finished`."""
-        self.send(text)
+        self.send(text, **more)
         return self.next("turn.finished")
 
     def decide(self, decision="approve", **more):

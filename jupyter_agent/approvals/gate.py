@@ -1,6 +1,7 @@
 """The gate of one turn. Whatever it raises, the action is not performed."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from ..errors import AgentError
 from ..templates import fill
@@ -66,7 +67,12 @@ class Gate:
         self, proposal: Proposal, kind: Kind, tool: str | None = None, call: str | None = None
     ) -> Approval:
         granted = self._granted
-        if granted and (granted.kind, granted.tool, granted.proposal) == (kind, tool, proposal):
+        # A new cell's place does not count: the cells that rebuild the kernel may come first.
+        if granted and (
+            granted.kind,
+            granted.tool,
+            replace(granted.proposal, below=proposal.below),
+        ) == (kind, tool, proposal):
             self._granted = None
             return granted
         return await self._approvals.ask(

@@ -55,10 +55,8 @@ class Approvals:
         return Approval.from_row(row)
 
     def find(self, status: str | None = None, session: str | None = None) -> list[Approval]:
-        filters = {key: value for key, value in (("status", status), ("session", session)) if value}
-        where = "".join(f" AND {name} = ?" for name in filters)
-        sql = f"SELECT * FROM approvals WHERE true{where} ORDER BY rowid"
-        return [Approval.from_row(row) for row in self._database.execute(sql, *filters.values())]
+        rows = self._database.select("approvals", {"status": status, "session": session})
+        return [Approval.from_row(row) for row in rows]
 
     def describe(self, approval: Approval) -> dict[str, Any]:
         """The request as every surface gets it."""

@@ -68,15 +68,18 @@ def _runtime_is_ready() -> bool:
 
     from ..app import AgentApp
     from ..processes import Children
+    from ..providers.manager import Providers
     from ..secrets import Secrets
     from ..sessions.catalogue import Catalogue, NoRuntime
 
     app = AgentApp()
     for name in ("jupyter_config", "jupyter_server_config", app.config_file_name):
         Application.load_config_file(app, name, path=jupyter_config_path())
-    with contextlib.closing(Children(Secrets(os.environ))) as children:
+    secrets = Secrets(os.environ)
+    providers = Providers(Path(app.home).expanduser(), os.environ, secrets)
+    with contextlib.closing(Children(secrets)) as children:
         try:
-            catalogue = Catalogue(children, app.runtime, app.model)
+            catalogue = Catalogue(children, providers, app.runtime, app.model)
             offer = asyncio.run(catalogue.choose(None, None)).offer
         except NoRuntime:
             return False

@@ -17,8 +17,8 @@ def treat_signals_as_ctrl_c() -> None:
 
 
 @contextlib.contextmanager
-def if_killed(*steps: Callable[[], object]) -> Iterator[None]:
-    """Have a child take these steps if this process is killed inside the block.
+def if_killed(step: Callable[[], object]) -> Iterator[None]:
+    """Have a child take this step if this process is killed inside the block.
 
     The child inherits our file locks, so a private server is still there for it.
     """
@@ -31,9 +31,8 @@ def if_killed(*steps: Callable[[], object]) -> Iterator[None]:
             os.setsid()
             os.close(speak)
             if not os.read(listen, 1):
-                for step in steps:
-                    with contextlib.suppress(ClientError):
-                        step()
+                with contextlib.suppress(ClientError):
+                    step()
         finally:
             os._exit(0)
     try:

@@ -7,7 +7,7 @@ from argparse import Namespace
 from functools import partial
 from pathlib import Path
 
-from ..client import Approval, Client, ClientError, Event, Mode, Session, Turn
+from ..client import Approval, Client, Event, Session, Turn
 from .asking import NobodyThere, ask
 from .endings import if_killed, treat_signals_as_ctrl_c
 from .exits import Exit, Failure, code_of_turn
@@ -15,9 +15,6 @@ from .progress import Progress
 from .sessions import outcome
 from .terminal import Output, print_json, stderr, stdout
 from .verbs import Verbs, add_settings, locate_notebook, path_on_server, read_text
-
-# The name of the sessions that `run` makes. It changes the mode of no others.
-SESSION_NAME = "Command line"
 
 
 def register(verbs: Verbs) -> None:
@@ -37,15 +34,8 @@ def run(args: Namespace) -> Exit:
     treat_signals_as_ctrl_c()
     with _server_for(notebook) as client:
         session = _session(client, path_on_server(client, notebook), args)
-        # Whichever session runs becomes the latest, where `%%agent` goes, so --mode is undone.
-        restore = partial(_restore_mode, client, session, args.mode)
-        with if_killed(partial(client.interrupt, session["id"]), restore):
-            try:
-                if args.mode not in (None, session["mode"]):
-                    client.update(session["id"], mode=args.mode)
-                return _converse(client, session, prompt, args.json)
-            finally:
-                restore()
+        with if_killed(partial(client.interrupt, session["id"])):
+            return _converse(client, session, prompt, args)
 
 
 def _server_for(notebook: Path) -> contextlib.AbstractContextManager[Client]:
@@ -60,19 +50,10 @@ def _session(client: Client, notebook: str, args: Namespace) -> Session:
     latest = next(iter(client.sessions(notebook)), None)
     settings = {"runtime": args.runtime, "model": args.model}
     if not (latest and _continues(latest, args)):
-        mode = latest["mode"] if latest and not args.new else None
-        return client.spawn(notebook, mode=mode, name=SESSION_NAME, **settings)
+        return client.spawn(notebook, **settings)
     _wait_until_idle(client, latest["id"])
     # Naming what the server had picked makes it the user's choice, which needs no question.
     return client.update(latest["id"], **settings)
-
-
-def _restore_mode(client: Client, session: Session, ours: Mode | None) -> None:
-    """A mode that someone has chosen in the meantime stays."""
-    if ours not in (None, session["mode"]):
-        with contextlib.suppress(ClientError):
-            if client.session(session["id"])["mode"] == ours:
-                client.update(session["id"], mode=session["mode"])
 
 
 def _continues(latest: Session, args: Namespace) -> bool:
@@ -80,7 +61,6 @@ def _continues(latest: Session, args: Namespace) -> bool:
         not args.new
         and args.runtime in (None, latest["runtime"])
         and args.model in (None, latest["model"])
-        and (args.mode in (None, latest["mode"]) or latest["name"] == SESSION_NAME)
     )
 
 
@@ -98,10 +78,10 @@ def _wait_until_idle(client: Client, session: str) -> None:
         next(e for e in events if e["type"] in ("turn.finished", "approval.requested"))
 
 
-def _converse(client: Client, session: Session, prompt: str, as_json: bool) -> Exit:
-    progress = Progress(Output(io.StringIO()) if as_json else stdout(), stderr())
+def _converse(client: Client, session: Session, prompt: str, args: Namespace) -> Exit:
+    progress = Progress(Output(io.StringIO()) if args.json else stdout(), stderr())
     try:
-        turn = client.send(session["id"], prompt, origin="cli")
+        turn = client.send(session["id"], prompt, origin="cli", mode=args.mode)
         finished, unanswered = _watch(client, turn, progress)
     except (KeyboardInterrupt, OSError) as error:
         # First, for the terminal may be gone.
@@ -110,7 +90,7 @@ def _converse(client: Client, session: Session, prompt: str, as_json: bool) -> E
             progress.end_words()
             raise Failure("\nStopped.", Exit.INTERRUPTED) from None
         raise
-    if as_json:
+    if args.json:
         print_json({**outcome(finished), "notebook": session["notebook"], "approval": unanswered})
     if unanswered:
         progress.say(f"Stopped, as nobody could be asked.\n{_way_on(unanswered)}", "yellow")

@@ -54,11 +54,11 @@ def _stop_when_unused(users: int) -> None:
     os._exit(1)
 
 
-class _Kernels(Children):
+class _Kernels:
     """A kernel ends when its server is killed, but what its cells started would live on."""
 
     def __init__(self, manager: Any) -> None:
-        super().__init__(Secrets(os.environ))
+        self._children = Children(Secrets(os.environ))
         self._manager = manager
         self._groups: dict[str, int] = {}
 
@@ -68,6 +68,6 @@ class _Kernels(Children):
         # A kernel on another machine has no group here.
         provisioner = getattr(self._manager.get_kernel(id), "provisioner", None)
         if group := getattr(provisioner, "pgid", None):
-            self._tell_reaper(f"-{self._groups.get(id, group)}")
-            self._tell_reaper(f"+{group}")
+            self._children.release(self._groups.get(id, group))
+            self._children.adopt(group)
             self._groups[id] = group

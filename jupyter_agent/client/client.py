@@ -93,9 +93,11 @@ class Client:
         """Stop the session and delete its history. Its notebook stays."""
         self._connection.json("DELETE", _session(session))
 
-    def send(self, session: str, text: str, *, origin: str | None = None) -> Turn:
-        """Queue a message or a slash command, and return at once."""
-        body = {"text": text, "origin": origin}
+    def send(
+        self, session: str, text: str, *, origin: str | None = None, mode: Mode | None = None
+    ) -> Turn:
+        """Queue a message or a slash command, and return at once. `mode` is for this turn alone."""
+        body = {"text": text, "origin": origin, "mode": mode}
         return cast(Turn, self._connection.json("POST", _session(session, "messages"), body))
 
     def interrupt(self, session: str) -> Session:

@@ -25,6 +25,7 @@ class Runtime(TypedDict):
     provider: str
     problem: str
     recording: bool
+    models: list[str]
 
 
 class Runtimes(TypedDict):
@@ -48,8 +49,11 @@ class Session(TypedDict):
 class Turn(TypedDict):
     id: str
     session: str
+    thread: str
     origin: str
     text: str
+    attachments: list[dict[str, Any]]
+    mode: Mode | None
     status: Literal["queued", "running", "done", "error", "interrupted", "limited"]
     answer: str
     error: str | None
@@ -69,6 +73,7 @@ class Approval(TypedDict):
     before: str | None
     notebook: str | None
     cells: list[str]
+    below: str | None
     path: str | None
     caution: str
     status: Literal["pending", "approved", "denied", "cancelled"]

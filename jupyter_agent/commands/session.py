@@ -9,9 +9,10 @@ from ..sessions.conversations import Conversations
 from ..sessions.export import FORMATS, export
 from ..sessions.manager import Sessions
 from ..sessions.queue import Queue
-from ..sessions.records import OWNER_ORIGINS
+from ..sessions.records import OWNER_ORIGINS, Session
 from ..sessions.speaker import Speaker
 from ..sessions.turn import Turn
+from ..sessions.usage import totals
 from ..store.events import EventLog
 from .registry import command
 
@@ -84,6 +85,7 @@ class SessionCommands:
     async def compact(self, turn: Turn) -> str:
         """Replace the conversation with a summary, to free context."""
         if await self._speaker.compact(turn):
+            self._sessions.forget_size(turn.session_id)
             return "The conversation is now a summary. The session's log still has all of it."
         return "There is no conversation to compact yet."
 
@@ -98,7 +100,7 @@ class SessionCommands:
             f"Notebook: `{session.notebook}`" if session.notebook else "No notebook",
             self._using(turn),
             f"Mode: `{session.mode}`",
-            *self._usage(session.id),
+            *self._usage(session),
         ]
         return "\n".join(f"- {line}" for line in lines)
 
@@ -117,21 +119,16 @@ class SessionCommands:
         model = f"`{session.model}`" if session.model else "its default model"
         return f"Using the `{session.runtime}` runtime, with {model}."
 
-    def _usage(self, session: str) -> list[str]:
-        requests = self._events.of_type("usage", session)
-        if not requests:
-            return []
-        kinds = ("input_tokens", "cache_read_tokens", "cache_write_tokens")
-        sent = [sum(request[kind] for kind in kinds) for request in requests]
-        cached = sum(request["cache_read_tokens"] for request in requests)
-        written = sum(request["output_tokens"] for request in requests)
-        cost = sum(request["cost_usd"] or 0 for request in requests)
-        window = requests[-1]["context_window"]
-        return [
-            f"Context: {sent[-1]:,}" + (f" of {window:,} tokens" if window else " tokens"),
-            f"In all: {sum(sent):,} tokens in ({cached:,} from the cache), {written:,} out"
-            + (f", about {cost:.2f} USD" if cost else ""),
+    def _usage(self, session: Session) -> list[str]:
+        used = totals(self._events, session)
+        window = f" of {used.context_window:,}" if used.context_window else ""
+        cost = f", about {used.cost_usd:.2f} USD" if used.cost_usd else ""
+        lines = [
+            f"Context: {used.context_tokens:,}{window} tokens",
+            f"In all: {used.input_tokens:,} tokens in ({used.cached_tokens:,} from the cache),"
+            f" {used.output_tokens:,} out{cost}",
         ]
+        return lines if used.input_tokens else []
 
 
 def _is_owners(turn: Turn) -> bool:

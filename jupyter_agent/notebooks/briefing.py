@@ -1,17 +1,16 @@
 """Opens each turn with what the agent would otherwise spend a round trip to find out."""
 
 import asyncio
-import contextlib
 import itertools
 
-from ..errors import AgentError
 from ..magics import is_prompt
 from ..sessions.turn import Turn
 from ..tools.clipping import clip, count, shorten
-from . import outline, variables
+from . import outline
 from .documents import Documents
+from .glance import glance
 from .kernel import Kernel, Run
-from .kernel_tools import NO_KERNEL, describe_activity, look_at_variables
+from .kernel_tools import NO_KERNEL, describe_activity
 from .kernels import Kernels
 from .notebook import Cell, Notebook, source_of
 from .seen import Seen
@@ -21,7 +20,6 @@ OUTLINE_LIMIT = 3500
 VARIABLES_LIMIT = 1200
 MOST_LISTED = 8
 _SOURCE_SHOWN = 400
-_VARIABLES_PATIENCE = 1.0
 
 
 class Briefing:
@@ -88,12 +86,8 @@ class Briefing:
     async def _state(self, kernel: Kernel | None) -> str:
         if kernel is None:
             return NO_KERNEL
-        run = kernel.current_run
-        if kernel.is_python and not (run and not is_prompt(run.code)):
-            with contextlib.suppress(TimeoutError, AgentError):
-                async with asyncio.timeout(_VARIABLES_PATIENCE), kernel.reserved():
-                    found = await look_at_variables(kernel, variables.expression(None))
-                    return f"Variables:\n{clip(found.text, VARIABLES_LIMIT)}"
+        if listing := await glance(kernel):
+            return f"Variables:\n{clip(listing, VARIABLES_LIMIT)}"
         return f"The kernel is {describe_activity(kernel)}."
 
 

@@ -2,8 +2,9 @@
 
 import asyncio
 import secrets
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from ..errors import AgentError, TooLarge
 from ..magics import is_prompt
@@ -73,21 +74,20 @@ class CellTools:
             cell |= {"metadata": {"trusted": True}, "outputs": [], "execution_count": None}
         cell = _with_source(cell, source)
         runs = run and type == "code"
-        if after:
-            _place(target, after)
 
         async def perform() -> Result:
             now = await self._bench.settle(target)
-            anchor = caller.anchor if now.is_own and caller.anchor in now.notebook.cells else None
-            below = _place(now, after) if after else anchor or _last(now)
+            below = _place(now, after) if after else _next_place(now)
             await now.document.insert(cell, below)
-            self._seen.read(*now.key, [cell])
-            if anchor and below == anchor:
+            self._bench.changed(now, cell["id"], cell)
+            if now.is_own and caller.anchor and below == caller.anchor:
                 caller.anchor = cell["id"]
             return await self._conclude(now, cell, "Added", runs)
 
         title = "Add and run a cell" if runs else f"Add a {type.replace('markdown', 'text')} cell"
-        return Action(_proposal(target, "run" if runs else "edit", title, (), cell), perform)
+        proposal = _proposal(target, "run" if runs else "edit", title, (), cell)
+        below = _place(target, after) if after else _next_place(target)
+        return Action(replace(proposal, below=below or ""), perform)
 
     @tool
     async def edit_cell(
@@ -109,7 +109,7 @@ class CellTools:
         async def perform() -> Result:
             now = await self._unchanged(target, [before])
             await now.document.update(before["id"], {"source": edited["source"]})
-            self._seen.read(*now.key, [edited])
+            self._bench.changed(now, before["id"], edited)
             return await self._conclude(now, edited, "Edited", runs)
 
         title = "Edit and run a cell" if runs else "Edit a cell"
@@ -147,15 +147,18 @@ class CellTools:
         """Move a cell."""
         target = await self._bench.open(caller, notebook)
         moved = target.notebook.find(cell)
-        target.notebook.placing(moved["id"], _place(target, after))
+        below = _place(target, after)
+        target.notebook.placing(moved["id"], below)
 
         async def perform() -> Result:
             now = await self._unchanged(target, [moved])
             _leave_anchor(now, moved["id"])
             await now.document.move(moved["id"], _place(now, after))
+            self._bench.changed(now, moved["id"], moved, moved=True)
             return Result(f"Moved cell {moved['id']}.", cells=(moved["id"],))
 
-        return Action(_proposal(target, "edit", "Move a cell", [moved], moved), perform)
+        proposal = _proposal(target, "edit", "Move a cell", [moved], moved)
+        return Action(replace(proposal, below=below or ""), perform)
 
     @tool
     async def delete_cell(self, caller: Caller, cell: str, notebook: Elsewhere = None) -> Action:
@@ -167,7 +170,7 @@ class CellTools:
             now = await self._unchanged(target, [doomed])
             _leave_anchor(now, doomed["id"])
             await now.document.delete(doomed["id"])
-            self._seen.drop(*now.key, [doomed["id"]])
+            self._bench.changed(now, doomed["id"], None)
             return Result(f"Deleted cell {doomed['id']}.")
 
         proposal = _proposal(target, "edit", "Delete a cell", [doomed], {**doomed, "source": ""})
@@ -223,7 +226,7 @@ class CellTools:
 
 
 def _proposal(
-    target: Target, effect: Effect, title: str, cells: Any, shown: Cell | None = None
+    target: Target, effect: Effect, title: str, cells: Sequence[Cell], shown: Cell | None = None
 ) -> Proposal:
     kind = shown["cell_type"] if shown else ""
     return Proposal(
@@ -265,7 +268,9 @@ def _place(target: Target, after: str) -> str | None:
     return None if is_top else target.notebook.find(after)["id"]
 
 
-def _last(target: Target) -> str | None:
+def _next_place(target: Target) -> str | None:
+    if target.is_own and target.caller.anchor in target.notebook.cells:
+        return target.caller.anchor
     return next(reversed(list(target.notebook.cells)), None)
 
 

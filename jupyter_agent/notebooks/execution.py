@@ -27,7 +27,7 @@ class Execution:
         """With no document, the code is scratch and leaves no trace in the notebook."""
         self._background, self._document, self._cell = background, document, cell
         self._outputs = Outputs()
-        self._count: int | None = None
+        self.count: int | None = None
         self._started = self._finished = self._stale = False
         self._streamer: asyncio.Task[None] | None = None
 
@@ -52,7 +52,7 @@ class Execution:
 
     def _take(self, kind: str, content: Json) -> None:
         if kind == "execute_input":
-            self._count = content.get("execution_count")
+            self.count = content.get("execution_count")
         if self._outputs.add(kind, content) or kind == "execute_input":
             self._started = self._stale = True
             if self._document and (self._streamer is None or self._streamer.done()):
@@ -61,7 +61,7 @@ class Execution:
     def _take_reply(self, reply: Json) -> str:
         if reply["status"] in ("aborted", "abort"):
             return _ABORTED
-        self._started, self._count = True, reply.get("execution_count", self._count)
+        self._started, self.count = True, reply.get("execution_count", self.count)
         for payload in dicts_of(reply.get("payload")):
             if payload.get("source") == "page":  # the help that `name?` asks for
                 self._outputs.add("display_data", {"data": payload["data"], "metadata": {}})
@@ -85,14 +85,14 @@ class Execution:
         """Late output must not replace that of a later run of the cell."""
         assert self._document
         cell = (await self._document.look()).cells.get(self._cell, {})
-        return cell.get("execution_count") == self._count
+        return cell.get("execution_count") == self.count
 
     async def _store(self, *, passing: bool) -> None:
         self._stale = False
         if self._document and self._started:
             fields = {
                 "outputs": self._outputs.snapshot(),
-                "execution_count": self._count,
+                "execution_count": self.count,
                 "metadata": {"trusted": True},
             }
             await self._document.update(self._cell, fields, passing=passing)

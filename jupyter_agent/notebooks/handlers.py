@@ -1,4 +1,4 @@
-"""The routes through which a tab loads, pulls and saves a notebook."""
+"""The routes through which a tab loads, pulls and saves a notebook, and lists its variables."""
 
 import json
 from typing import Any
@@ -7,16 +7,26 @@ from ..errors import AgentError, TooLarge, Unavailable
 from ..web.handler import AgentHandler, needs
 from .documents import Documents
 from .fields import Json
+from .glance import VariableLists
 from .notebook import Notebook, Patch
 from .storage import api_path
 from .tabs import Tabs
 
 
-class DocumentHandler(AgentHandler):
-    auth_resource = "contents"
+class _Handler(AgentHandler):
+    def initialize(self, documents: Documents, tabs: Tabs, variables: VariableLists) -> None:
+        self.documents, self.tabs, self.variables = documents, tabs, variables
 
-    def initialize(self, documents: Documents, tabs: Tabs) -> None:
-        self.documents, self.tabs = documents, tabs
+
+class VariablesHandler(_Handler):
+    @needs("execute")  # it runs our probe in the kernel
+    async def get(self) -> None:
+        path = api_path(self.get_query_argument("notebook"))
+        self.answer({"variables": await self.variables.of(path)})
+
+
+class DocumentHandler(_Handler):
+    auth_resource = "contents"
 
     @needs("read")
     async def get(self, path: str) -> None:
@@ -90,4 +100,4 @@ def _patch(body: Json) -> Patch:
     return Patch(_cells(body) if "cells" in body else [], order, metadata)
 
 
-ROUTES = [("documents/(.+)", DocumentHandler)]
+ROUTES = [("documents/(.+)", DocumentHandler), ("variables", VariablesHandler)]

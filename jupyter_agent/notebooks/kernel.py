@@ -85,6 +85,11 @@ class Kernel:
         return self._busy_with is not None
 
     @property
+    def has_answered(self) -> bool:
+        """False while it starts, when it may be busy only with the magic that we lend it."""
+        return self._others_cleared > 0 or self.run_count > 0
+
+    @property
     def current_run(self) -> Run | None:
         return self.runs[-1] if self.runs and self.runs[-1].request == self._busy_with else None
 

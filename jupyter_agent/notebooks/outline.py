@@ -56,7 +56,9 @@ def outline(cells: Sequence[Json], limit: int = 16000, start: str | None = None)
     return shorten("\n".join(lines), limit)
 
 
-def show(cells: Sequence[Json], limit: int = 16000, line: int = 1) -> tuple[Result, set[str]]:
+def show(
+    cells: Sequence[Json], limit: int = 16000, line: int = 1, images: int = MOST_IMAGES
+) -> tuple[Result, set[str]]:
     """The cells with their outputs, and the ids of those whose source was shown to its end.
 
     `line` is where the first cell's source starts.
@@ -82,12 +84,12 @@ def show(cells: Sequence[Json], limit: int = 16000, line: int = 1) -> tuple[Resu
     room = limit - size(footer) - sum(size(text) + 1 for text, _, _ in blocks)
     share = fair_share([wanted for _, _, wanted in blocks], room)
     parts: list[str] = []
-    images: tuple[Image, ...] = ()
+    shown: tuple[Image, ...] = ()
     for text, outputs, wanted in blocks:
-        result = render(outputs, min(share, wanted) - 12, MOST_IMAGES - len(images))
+        result = render(outputs, min(share, wanted) - 12, images - len(shown))
         parts.append(f"{text}\n--- output\n{result.text}" if result.text else text)
-        images += result.images
-    return Result(shorten("\n".join(parts) + footer, limit), images), whole
+        shown += result.images
+    return Result(shorten("\n".join(parts) + footer, limit), shown), whole
 
 
 def search(cells: Sequence[Json], text: str, limit: int = 16000) -> str:

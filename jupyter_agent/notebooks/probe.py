@@ -109,7 +109,7 @@ def listing(namespace: dict[str, Any], hidden: dict[str, Any]) -> str:
     lines += more(len(variables), len(lines), "variables")
     if imported:
         names = [name[:30] for name in imported[:30]] + more(len(imported), 30, "names")
-        lines.append(f"imported: {', '.join(names)}")
+        lines.append(f"also imported: {', '.join(names)}")
     return "\n".join(lines) or "No variables are defined."
 
 

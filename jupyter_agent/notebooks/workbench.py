@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 from collections import defaultdict
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from dataclasses import dataclass, replace
 from typing import Annotated
 
@@ -54,6 +54,9 @@ class Workbench:
     ) -> None:
         self._documents, self._kernels, self._seen = documents, kernels, seen
         self._paths, self._background = paths, background
+        # Each hears of a cell that a step adds, edits, moves or deletes, as `changed` does.
+        self.on_change: list[Callable[[Target, str, Cell | None, bool], None]] = []
+        self.on_run: list[Callable[[Target, str, int | None], None]] = []  # with the cell's count
         self._touched: dict[Caller, set[Document]] = defaultdict(set)
         self._lives: dict[tuple[str, str], str] = {}  # the kernel that each agent last used
 
@@ -69,6 +72,15 @@ class Workbench:
         document = await self._documents.open(own or target.document.path)
         self._touched[target.caller].add(document)
         return Target(target.caller, document, await document.settle(everything=everything))
+
+    def changed(self, target: Target, id: str, cell: Cell | None, *, moved: bool = False) -> None:
+        """The agent knows what it wrote. `target` holds the notebook as it was before."""
+        if cell is None:
+            self._seen.drop(*target.key, [id])
+        elif not moved:
+            self._seen.read(*target.key, [cell])
+        for listener in self.on_change:
+            listener(target, id, cell, moved)
 
     async def finish(self, caller: Caller) -> None:
         """Return once every notebook that this turn has changed is in its file."""
@@ -103,6 +115,7 @@ class Workbench:
     ) -> Result:
         """Run the cell if it still holds this source, which is what was approved."""
         id, document = cell["id"], target.document
+        execution = Execution(self._background, document, id)
         await document.set_running(id, True)
         try:
             async with self.kernel(target) as kernel:
@@ -110,11 +123,12 @@ class Workbench:
                 if now is None or (now["cell_type"], source_of(now)) != ("code", source_of(cell)):
                     what = "changed" if now else "deleted"
                     raise AgentError(f"It did not run: the user {what} it while it waited.")
-                execution = Execution(self._background, document, id)
                 return await self._run(target, kernel, execution, source_of(cell), limit, images)
         except AgentError as error:
             return Result(str(error), is_error=True)
         finally:
+            for listener in self.on_run if execution.count is not None else ():
+                listener(target, id, execution.count)
             with contextlib.suppress(AgentError):
                 await document.set_running(id, False)
 

@@ -2,12 +2,15 @@
 
 import asyncio
 import functools
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from importlib.metadata import entry_points
+from pathlib import Path
+from typing import Protocol
 
 from ..errors import AgentError
 from ..processes import Children
-from ..runtimes.protocol import Offer, Runtime
+from ..runtimes.protocol import FORM, Offer, Runtime
 
 
 class NoRuntime(AgentError):
@@ -21,15 +24,29 @@ class Choice:
     picked: bool  # the provider was our choice, not the user's
 
 
+class Accounts(Protocol):
+    """Where runtimes find keys and addresses."""
+
+    environment: Mapping[str, str]
+
+    async def refresh(self) -> str:
+        """Bring `environment` up to date. Gives what is wrong with its source, if anything."""
+
+
 class Catalogue:
-    def __init__(self, children: Children, runtime: str = "", model: str = "") -> None:
+    def __init__(
+        self, children: Children, accounts: Accounts, runtime: str = "", model: str = ""
+    ) -> None:
         """`runtime` and `model` are the user's defaults."""
-        self._children = children
+        self._children, self._accounts = children, accounts
         self.default_runtime, self._default_model = runtime.strip().lower(), model.strip()
 
     @functools.cached_property
     def _runtimes(self) -> dict[str, Runtime]:
-        found = {p.name: p.load()() for p in entry_points(group="jupyter_agent.runtimes")}
+        found = {
+            point.name: point.load()(environment=self._accounts.environment)
+            for point in entry_points(group="jupyter_agent.runtimes")
+        }
         return dict(sorted(found.items(), key=lambda item: item[1].rank))
 
     async def _load(self) -> dict[str, Runtime]:
@@ -44,7 +61,15 @@ class Catalogue:
         return runtimes[name]
 
     async def offer(self, name: str, model: str | None = None) -> Offer:
-        return await (await self.runtime(name)).offer(model, self._children)
+        problem = await self._accounts.refresh()
+        offer = await (await self.runtime(name)).offer(model, self._children)
+        if problem and not offer.ready:
+            return replace(offer, problem=f"{problem} {offer.problem}")
+        return offer
+
+    async def discard(self, folder: Path) -> None:
+        for runtime in (await self._load()).values():
+            await runtime.discard(folder)
 
     async def offers(self) -> dict[str, Offer]:
         names = list(await self._load())
@@ -64,7 +89,7 @@ class Catalogue:
             if offer.recording:
                 continue
             if offer.ready:
-                return Choice(name, offer, picked=model is None)
+                return Choice(name, offer, picked=model is None and not offer.chosen)
             problems.append(f"- `{name}`: {offer.problem}")
         raise NoRuntime(no_runtime_message(problems))
 
@@ -75,7 +100,8 @@ class Catalogue:
 def no_runtime_message(problems: list[str]) -> str:
     return "\n".join(
         [
-            "No model is connected, so nothing was sent. To connect one:",
+            f"No model is connected, so nothing was sent. Choose {FORM} to give a key or a local"
+            " model's address. This is what was found:",
             "",
             *problems,
             "",

@@ -19,7 +19,7 @@ from .records import Session, StoredTranscript
 @dataclass
 class Connection:
     conversation: Conversation
-    choice: tuple[str | None, str | None]  # runtime and model
+    choice: tuple[str | None, str | None, int]  # runtime, model, and the count of renewals
     is_new: bool  # it resumed nothing, and has been sent nothing
 
 
@@ -49,13 +49,14 @@ class Conversations:
         self._open: dict[str, Connection] = {}
         self._locks: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._rehearsed: set[str | None] = set()
+        self._renewals = 0
         self._timers: dict[str, asyncio.TimerHandle] = {}
 
     async def connect(self, session: Session) -> Connection:
         """It stays open until `rest` or `close` is called."""
         async with self._locks[session.id]:
             self._stop_timer(session.id)
-            choice = (session.runtime, session.model)
+            choice = (session.runtime, session.model, self._renewals)
             if session.id in self._open and self._open[session.id].choice != choice:
                 await self._open.pop(session.id).conversation.close()
             if session.id not in self._open:
@@ -63,11 +64,12 @@ class Conversations:
             return self._open[session.id]
 
     async def _connect(self, session: Session) -> Connection:
+        choice = (session.runtime, session.model, self._renewals)
         transcript = StoredTranscript(self._database, session.id, session.runtime or "")
         if is_new := transcript.is_empty:
             transcript.replace([])
         conversation = await self._open_conversation(session, transcript)
-        return Connection(conversation, (session.runtime, session.model), is_new)
+        return Connection(conversation, choice, is_new)
 
     async def _open_conversation(self, session: Session, transcript: Transcript) -> Conversation:
         runtime = await self._catalogue.runtime(session.runtime or "")
@@ -87,6 +89,10 @@ class Conversations:
                 await (await self._open_conversation(draft, _NoTranscript())).close()
             finally:
                 await self.delete(draft.id)
+
+    def renew(self) -> None:
+        """A key or an address has changed, so each session connects anew for its next turn."""
+        self._renewals += 1
 
     def rest(self, session: str) -> None:
         """Close the connection unless it is used again soon."""
@@ -111,6 +117,7 @@ class Conversations:
         await self.close(session)
         del self._locks[session]
         folder = self._database.folder / "sessions" / session
+        await self._catalogue.discard(folder)
         await asyncio.to_thread(shutil.rmtree, folder, ignore_errors=True)
 
     async def close_all(self) -> None:

@@ -1,21 +1,27 @@
 """Routes for sessions, their messages and their events."""
 
+import asyncio
 from collections.abc import Awaitable, Callable
 from dataclasses import asdict, dataclass, replace
 from typing import Any, Literal
 
+from ..approvals.rules import Mode
 from ..background import Background
-from ..errors import AgentError
-from ..store.events import PAGE, EventLog
+from ..errors import AgentError, NotFound
+from ..store.events import PAGE, Event, EventLog
 from ..validation import Strict
 from ..web.handler import AgentHandler, needs, whole_number
+from .attachments import Attachment, check
 from .export import FORMATS, export
 from .manager import Sessions
 from .queue import Queue
 from .records import Records, TurnRecord
+from .usage import totals
 from .warming import Warmer
 
 LONGEST_WAIT = 600
+LARGEST_PAGE = 10_000
+MESSAGE_BODY_LIMIT = 32_000_000  # 20 MB of images, in base64, and the text
 
 
 @dataclass(frozen=True)
@@ -34,7 +40,9 @@ class NewSession(Settings):
 @dataclass(frozen=True)
 class Message(Strict):
     text: str
-    origin: Literal["rest", "cli", "card"] = "rest"
+    origin: Literal["rest", "cli", "card", "panel"] = "rest"
+    attachments: tuple[Attachment, ...] = ()
+    mode: Mode | None = None
 
 
 def describe_turn(turn: TurnRecord) -> dict[str, Any]:
@@ -65,7 +73,7 @@ class _Handler(AgentHandler):
 class SessionsHandler(_Handler):
     @needs("read")
     def get(self) -> None:
-        found = self.sessions.find(self.query("notebook"))
+        found = self.sessions.find(self.query("notebook"), self.query("search"))
         self.answer({"sessions": [self.sessions.describe(session) for session in found]})
 
     @needs("execute")
@@ -94,9 +102,14 @@ class SessionHandler(_Handler):
 
 class MessagesHandler(_Handler):
     @needs("execute")
-    def post(self, id: str) -> None:
-        message = self.body(Message)
-        self.answer(describe_turn(self.queue.submit(id, message.text, message.origin)), 202)
+    async def post(self, id: str) -> None:
+        message, attached = self.body(Message, MESSAGE_BODY_LIMIT), None
+        if message.attachments:
+            attached = await asyncio.to_thread(check, message.attachments)
+        turn = self.queue.submit(
+            id, message.text, message.origin, attached=attached, mode=message.mode
+        )
+        self.answer(describe_turn(turn), 202)
 
 
 class InterruptHandler(_Handler):
@@ -120,16 +133,49 @@ class TurnsHandler(_Handler):
         self.answer({"turns": [describe_turn(turn) for turn in turns]})
 
 
+class TurnHandler(_Handler):
+    @needs("execute")
+    def delete(self, id: str, turn: str) -> None:
+        self.queue.withdraw(id, turn)
+        self.set_status(204)
+
+
+class ImageHandler(_Handler):
+    @needs("read")
+    def get(self, id: str, turn: str, place: str) -> None:
+        image = self.records.images(self.records.turn(turn, id).id).get(
+            whole_number("index", place)
+        )
+        if image is None:
+            raise NotFound(f"Attachment {place} of this turn is no image.")
+        self.finish(image.data, set_content_type=image.media_type)
+
+
+class UsageHandler(_Handler):
+    @needs("read")
+    def get(self, id: str) -> None:
+        self.answer(asdict(totals(self.events, self.sessions.get(id))))
+
+
 class EventsHandler(_Handler):
     @needs("read")
     async def get(self, id: str) -> None:
         after, turn = whole_number("after", self.query("after") or "0"), self.query("turn")
         seconds = self._seconds()
-        events = self.events.page(after, self.sessions.get(id).id, turn)
-        if seconds and not events:
-            events = await self.wait(self.events.next_page(after, id, turn), seconds) or []
-            self.sessions.get(id)  # it may have been deleted meanwhile
-        self.answer({"events": events, "more": len(events) == PAGE})
+        limit = whole_number("limit", self.query("limit") or str(PAGE))
+        if not 0 < limit <= LARGEST_PAGE:
+            raise AgentError(f"limit must be from 1 to {LARGEST_PAGE:,}.")
+
+        def page() -> list[Event]:
+            return self.events.page(after, self.sessions.get(id).id, turn, limit)
+
+        async def news() -> list[Event]:
+            while not (events := page()):  # a session that is deleted meanwhile ends the wait
+                await self.events.next_page(self.events.last, id)
+            return events
+
+        events = page() or (await self.wait(news(), seconds) if seconds else None) or []
+        self.answer({"events": events, "more": len(events) == limit})
 
     def _seconds(self) -> float:
         try:
@@ -158,6 +204,9 @@ ROUTES = [
     ("sessions/([^/]+)/interrupt", InterruptHandler),
     ("sessions/([^/]+)/prepare", PrepareHandler),
     ("sessions/([^/]+)/turns", TurnsHandler),
+    ("sessions/([^/]+)/turns/([^/]+)", TurnHandler),
+    ("sessions/([^/]+)/turns/([^/]+)/images/([^/]+)", ImageHandler),
+    ("sessions/([^/]+)/usage", UsageHandler),
     ("sessions/([^/]+)/events", EventsHandler),
     ("sessions/([^/]+)/export", ExportHandler),
 ]

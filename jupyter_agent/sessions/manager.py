@@ -26,18 +26,24 @@ class Sessions:
     ) -> None:
         """`mode` is the user's default."""
         self._database, self._records, self._events = database, records, events
-        self._catalogue, self._mode = catalogue, mode
+        self._catalogue, self.default_mode = catalogue, mode
 
     def get(self, id: str) -> Session:
         return self._records.session(id)
 
-    def find(self, notebook: str | None = None) -> list[Session]:
+    def find(self, notebook: str | None = None, search: str | None = None) -> list[Session]:
         """The latest used come first."""
-        return self._records.sessions(notebook)
+        found = self._records.sessions(notebook)
+        if not search:
+            return found
+        said, wanted = self._records.sessions_that_said(search), search.casefold()
+        return [
+            s for s in found if s.id in said or wanted in f"{s.name} {s.notebook or ''}".casefold()
+        ]
 
     def describe(self, session: Session) -> dict[str, Any]:
         fields = asdict(session)
-        del fields["picked"], fields["history_after"]
+        del fields["picked"], fields["history_after"], fields["context_after"]
         return {**fields, "queued": self._records.queue_length(session.id)}
 
     async def draft(
@@ -55,9 +61,10 @@ class Sessions:
             id=secrets.token_hex(6),
             name=_checked("name", name or ""),
             notebook=notebook,
-            mode=parse_mode(mode or self._mode),
+            mode=parse_mode(mode or self.default_mode),
             status="idle",
             history_after=0,
+            context_after=0,
             created_at=now,
             updated_at=now,
             **await self._choose(runtime, model),
@@ -92,6 +99,8 @@ class Sessions:
                 model = session.model
             kept = None if session.picked else session.runtime
             changes |= await self._choose(runtime or kept, model)
+        if mode:  # the latest choice wins, even over a turn's own mode
+            self._records.drop_turn_modes(id)
         return self._update(id, **changes)
 
     def set_status(self, id: str, status: SessionStatus) -> None:
@@ -105,12 +114,14 @@ class Sessions:
 
     def forget_history(self, id: str) -> None:
         self._records.update_session(id, history_after=self._events.last)
+        self.forget_size(id)
+
+    def forget_size(self, id: str) -> None:
+        self._records.update_session(id, context_after=self._events.last)
 
     def follow_rename(self, old: str, new: str) -> None:
-        before = {session.id: session.notebook for session in self.find()}
-        self._records.move_notebooks(old, new)
-        for session in self.find():
-            if session.notebook != before[session.id]:
+        for notebook in self._records.move_notebooks(old, new):
+            for session in self.find(notebook):
                 self._announce(session)
 
     def notify(self, notebook: str, text: str) -> None:

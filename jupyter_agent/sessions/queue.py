@@ -5,11 +5,13 @@ import secrets
 from collections.abc import Callable
 
 from ..approvals.manager import Approvals
+from ..approvals.rules import Mode
 from ..background import Background
-from ..errors import AgentError, TooLarge, Unavailable
+from ..errors import AgentError, Conflict, TooLarge, Unavailable
 from ..store.database import Database, timestamp
 from ..store.events import Event, EventLog
 from ..templates import fill
+from .attachments import Attached
 from .conversations import Conversations
 from .manager import Sessions
 from .records import Records, SessionStatus, TurnRecord
@@ -62,15 +64,22 @@ class Queue:
         thread: str | None = None,
         anchor: str | None = None,
         resumes: str | None = None,
+        attached: Attached | None = None,
+        mode: Mode | None = None,
     ) -> TurnRecord:
         self._admit(session, text)
+        items, images = (attached.items, attached.images) if attached else ((), {})
         id, now = secrets.token_hex(6), timestamp()
-        record = TurnRecord(id, session, thread or id, origin, text, "queued", anchor, resumes, now)
+        record = TurnRecord(
+            id, session, thread or id, origin, text, "queued", anchor, resumes, now, items, mode
+        )
         command = self._find_command(text)
         with self._database.transaction():
-            self._records.add_turn(record)
+            self._records.add_turn(record, images)
             self._sessions.used(session, None if command else text)
-            self._events.append("turn.queued", session, id, origin=origin, text=text)
+            self._events.append(
+                "turn.queued", session, id, origin=origin, text=text, attachments=items
+            )
         if command and command.immediate:
             task = self._background.start(self._run_command(self._runner.begin(record), command))
             self._commands[task] = session
@@ -89,6 +98,12 @@ class Queue:
             raise TooLarge("A message may have 1 MB at most. Save it as a file, and name the file.")
         if self._records.queue_length(session) >= QUEUE_LIMIT:
             raise TooLarge(f"{QUEUE_LIMIT:,} messages already wait in this session.")
+
+    def withdraw(self, session: str, turn: str) -> None:
+        record = self._records.turn(turn, session)
+        if record.status != "queued":
+            raise Conflict("This message is no longer queued.")
+        self._runner.end(record, Outcome("interrupted", reason="withdrawn"))
 
     async def interrupt(self, session: str) -> bool:
         """Stop the turn and all that waits behind it. False if there was nothing to stop."""

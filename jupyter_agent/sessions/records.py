@@ -1,19 +1,21 @@
 """Sessions, turns and transcripts, as they are stored."""
 
+import json
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
 from ..approvals.rules import Mode
 from ..errors import NotFound
 from ..store.database import Database
+from ..tools.protocol import Image
 
 SessionStatus = Literal["idle", "working", "waiting", "limited", "failed"]
 TurnStatus = Literal["queued", "running", "done", "error", "interrupted", "limited"]
 
 # The origins at which the server's owner typed the message. Their turns go first.
-OWNER_ORIGINS = ("rest", "cli", "magic", "card")
+OWNER_ORIGINS = ("rest", "cli", "magic", "card", "panel")
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,7 @@ class Session:
     status: SessionStatus
     picked: bool  # we chose the provider, so the user must accept it
     history_after: int  # the conversation leaves out the events up to this one
+    context_after: int  # no request up to this event tells the conversation's size
     created_at: str
     updated_at: str
 
@@ -42,6 +45,8 @@ class TurnRecord:
     anchor: str | None  # the cell below which the turn adds cells
     resumes: str | None  # the request whose late approval started this turn
     created_at: str
+    attachments: Sequence[dict[str, Any]] = ()
+    mode: Mode | None = None  # for this turn alone, in place of the session's
     answer: str = ""
     error: str | None = None
 
@@ -60,11 +65,15 @@ class Records:
         return _session(row)
 
     def sessions(self, notebook: str | None = None) -> list[Session]:
-        rows = self._database.execute(
-            "SELECT * FROM sessions WHERE ? IS NULL OR notebook = ? ORDER BY updated_at DESC",
-            *(notebook, notebook),
+        found = map(_session, self._database.select("sessions", {"notebook": notebook}))
+        return sorted(found, key=lambda session: session.updated_at, reverse=True)
+
+    def sessions_that_said(self, text: str) -> set[str]:
+        """Those with this text in a prompt or an answer. SQLite folds only ASCII's case."""
+        sql = (
+            "SELECT DISTINCT session FROM turns WHERE instr(lower(text || ' ' || answer), lower(?))"
         )
-        return [_session(row) for row in rows]
+        return {session for (session,) in self._database.execute(sql, text)}
 
     def update_session(self, id: str, **changes: Any) -> None:
         self._database.update("sessions", id, changes)
@@ -72,39 +81,58 @@ class Records:
     def delete_session(self, id: str) -> None:
         self._database.execute("DELETE FROM sessions WHERE id = ?", id)
 
-    def move_notebooks(self, old: str, new: str) -> None:
-        self._database.move_paths("sessions", "notebook", old, new)
+    def move_notebooks(self, old: str, new: str) -> set[str]:
+        return self._database.move_paths("sessions", "notebook", old, new)
 
-    def add_turn(self, turn: TurnRecord) -> None:
-        self._database.insert("turns", asdict(turn))
+    def add_turn(self, turn: TurnRecord, images: Mapping[int, Image]) -> None:
+        self._database.insert(
+            "turns", {**asdict(turn), "attachments": json.dumps(turn.attachments)}
+        )
+        for place, image in images.items():
+            self._database.insert("images", {"turn": turn.id, "place": place, **asdict(image)})
+
+    def images(self, turn: str) -> dict[int, Image]:
+        rows = self._database.select("images", {"turn": turn})
+        return {row["place"]: Image(row["data"], row["media_type"]) for row in rows}
+
+    def drop_turn_modes(self, session: str) -> None:
+        sql = "UPDATE turns SET mode = NULL WHERE session = ? AND status IN ('queued', 'running')"
+        self._database.execute(sql, session)
+
+    def turn_mode(self, id: str) -> Mode | None:
+        return self._database.select("turns", {"id": id}, "mode")[0]["mode"]  # type: ignore[no-any-return]
 
     def update_turn(self, id: str, **changes: Any) -> None:
         self._database.update("turns", id, changes)
 
-    def turn(self, id: str) -> TurnRecord:
-        return self._turns("id = ?", id)[0]
+    def turn(self, id: str, session: str | None = None) -> TurnRecord:
+        for turn in self._turns(id=id, session=session):
+            return turn
+        raise NotFound(f"There is no turn {id!r}.")
 
     def turns(self, session: str) -> list[TurnRecord]:
-        return self._turns("session = ?", session)
+        return self._turns(session=session)
 
     def thread(self, id: str) -> list[TurnRecord]:
-        return self._turns("thread = ?", id)
+        return self._turns(thread=id)
 
     def turns_with(self, status: TurnStatus) -> list[TurnRecord]:
-        return self._turns("status = ?", status)
+        return self._turns(status=status)
 
     def queue(self, session: str) -> list[TurnRecord]:
         """What waits, in the order that it will run."""
-        waiting = self._turns("session = ? AND status = 'queued'", session)
+        waiting = self._turns(session=session, status="queued")
         return sorted(waiting, key=lambda t: (t.resumes is None, t.origin not in OWNER_ORIGINS))
 
     def queue_length(self, session: str) -> int:
         sql = "SELECT count(*) FROM turns WHERE session = ? AND status = 'queued'"
         return int(self._database.execute(sql, session).fetchone()[0])
 
-    def _turns(self, where: str, *values: str) -> list[TurnRecord]:
-        rows = self._database.execute(f"SELECT * FROM turns WHERE {where} ORDER BY rowid", *values)
-        return [TurnRecord(**row) for row in rows]
+    def _turns(self, **filters: str | None) -> list[TurnRecord]:
+        return [
+            TurnRecord(**{**row, "attachments": json.loads(row["attachments"])})
+            for row in self._database.select("turns", filters)
+        ]
 
 
 def _session(row: sqlite3.Row) -> Session:

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from logging import Logger
 from typing import Protocol
 
@@ -28,6 +28,7 @@ class Outcome:
     reason: str | None = None
     recording: bool = False
     is_command: bool = False
+    figures: dict[str, int] = field(default_factory=dict)  # finishers add to `turn.finished` here
 
 
 class Invocation(Protocol):
@@ -118,7 +119,12 @@ class Runner:
         }
         self._records.update_turn(record.id, **fields)
         self._events.append(
-            "turn.finished", record.session, record.id, reason=outcome.reason, **fields
+            "turn.finished",
+            record.session,
+            record.id,
+            reason=outcome.reason,
+            **fields,
+            **outcome.figures,
         )
 
     def end_abandoned(self, record: TurnRecord, message: str) -> None:
@@ -142,7 +148,8 @@ class Runner:
             "turn.started",
             origin=turn.record.origin,
             text=turn.record.text,
-            mode=session.mode,
+            attachments=turn.record.attachments,
+            mode=turn.mode,
             runtime=offer and session.runtime,
             model=offer and offer.model,
             provider=offer and offer.provider,

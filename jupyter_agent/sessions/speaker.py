@@ -70,7 +70,8 @@ class Speaker:
 
     async def _accept(self, turn: Turn, offer: Offer) -> None:
         session = turn.session
-        if session.picked and not await turn.gate.allows_provider(offer.provider, session.notebook):
+        ours = session.picked and not offer.chosen
+        if ours and not await turn.gate.allows_provider(offer.provider, session.notebook):
             raise Declined(
                 f"Nothing was sent to {offer.provider}. Name another runtime or model with /model."
             )
@@ -79,15 +80,18 @@ class Speaker:
         session = turn.session
         connection = await self._conversations.connect(session)
         turn.is_new_conversation = connection.is_new
+        turn.images = list(self._records.images(turn.turn_id).values())
         parts = [self._seed(turn, session)] if connection.is_new else []
-        if session.mode == "plan":
+        if turn.mode == "plan":
             parts.append(fill("sessions/plan_mode.md"))
         parts += [await brief(turn) for brief in self.briefers]
         context = "\n\n".join(filter(None, parts))
         if context:
             context = f"<context>\n{context.replace('</context>', '</ context>')}\n</context>"
         connection.is_new = False
-        prompt = Prompt(self._secrets.mask(turn.record.text), self._secrets.mask(context))
+        prompt = Prompt(
+            self._secrets.mask(turn.record.text), self._secrets.mask(context), tuple(turn.images)
+        )
         try:
             await connection.conversation.send(prompt, turn)
         except Crashed:

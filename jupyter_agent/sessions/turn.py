@@ -7,12 +7,13 @@ from logging import Logger
 from typing import Any
 
 from ..approvals.gate import Denied, Gate
+from ..approvals.rules import Mode
 from ..errors import AgentError
 from ..runtimes.protocol import Usage
 from ..secrets import Secrets
 from ..store.events import EventLog
 from ..tools.clipping import clip
-from ..tools.protocol import Outdated, Proposal, Result
+from ..tools.protocol import Image, Outdated, Proposal, Result
 from ..tools.registry import Toolbox
 from .records import Records, Session, TurnRecord
 
@@ -35,6 +36,8 @@ class Turn:
     ) -> None:
         self.record, self.gate = record, gate
         self.session_id, self.anchor = record.session, record.anchor
+        self.turn_id = record.id
+        self.images = list[Image]()  # they go with the prompt
         self.is_new_conversation = False
         self.work: asyncio.Task[None] | None = None
         self.stopped = False
@@ -54,6 +57,10 @@ class Turn:
     @property
     def session(self) -> Session:
         return self._records.session(self.session_id)
+
+    @property
+    def mode(self) -> Mode:
+        return (self.record.mode and self._records.turn_mode(self.turn_id)) or self.session.mode
 
     @property
     def notebook(self) -> str | None:
@@ -110,9 +117,7 @@ class Turn:
 
     async def require(self, proposal: Proposal) -> None:
         self._announce(proposal)
-        await self.gate.check(
-            proposal, lambda: self.session.mode, tool=self._tool, call=self._call_id
-        )
+        await self.gate.check(proposal, lambda: self.mode, tool=self._tool, call=self._call_id)
 
     def stop(self, message: str | None = None) -> None:
         if not self.stopped:

@@ -61,6 +61,15 @@ class Database:
         with self.transaction():
             self.open().executemany(sql, rows)
 
+    def select(
+        self, table: str, filters: Mapping[str, Any], columns: str = "*"
+    ) -> list[sqlite3.Row]:
+        """In the order inserted. A filter that is None matches every row."""
+        given = {name: value for name, value in filters.items() if value is not None}
+        where = "".join(f" AND {name} = ?" for name in given)
+        sql = f"SELECT {columns} FROM {table} WHERE true{where} ORDER BY rowid"
+        return self.execute(sql, *given.values()).fetchall()
+
     def insert(self, table: str, row: Mapping[str, Any]) -> None:
         marks = ", ".join("?" * len(row))
         self.execute(f"INSERT INTO {table} ({', '.join(row)}) VALUES ({marks})", *row.values())
@@ -69,13 +78,14 @@ class Database:
         columns = ", ".join(f"{name} = ?" for name in changes)
         self.execute(f"UPDATE {table} SET {columns} WHERE id = ?", *changes.values(), id)
 
-    def move_paths(self, table: str, column: str, old: str, new: str) -> None:
-        """Follow the rename of a file, or of a folder above it."""
-        self.execute(
+    def move_paths(self, table: str, column: str, old: str, new: str) -> set[str]:
+        """Follow the rename of a file, or of a folder above it, and return the new paths."""
+        moved = self.execute(
             f"UPDATE OR REPLACE {table} SET {column} = ? || substr({column}, length(?) + 1)"
-            f" WHERE substr({column} || '/', 1, length(?) + 1) = ? || '/'",
+            f" WHERE substr({column} || '/', 1, length(?) + 1) = ? || '/' RETURNING {column}",
             *(new, old, old, old),
         )
+        return {path for (path,) in moved}
 
     @contextlib.contextmanager
     def transaction(self) -> Iterator[None]:

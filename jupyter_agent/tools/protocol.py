@@ -23,6 +23,7 @@ class Proposal:
     before: str | None = None  # the text that `code` replaces
     notebook: str | None = None
     cells: tuple[str, ...] = ()
+    below: str | None = None  # the cell under which a new or moved one would go; "" is the top
     path: str | None = None
     caution: str = ""  # why this asks in every mode, whatever was granted
 
@@ -67,6 +68,9 @@ class Caller(Protocol):
 
     @property
     def session_id(self) -> str: ...
+
+    @property
+    def turn_id(self) -> str: ...
 
     @property
     def notebook(self) -> str | None:

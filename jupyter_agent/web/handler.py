@@ -15,7 +15,7 @@ from ..errors import AgentError, TooLarge
 from ..validation import parse
 
 T = TypeVar("T")
-BODY_LIMIT = 8_000_000  # a message at its own limit still fits when every character is escaped
+BODY_LIMIT = 8_000_000
 LARGEST_NUMBER = 2**63 - 1
 
 
@@ -38,9 +38,9 @@ class AgentHandler(APIHandler):
         super().set_default_headers()
         self.set_header("X-Jupyter-Agent", __version__)
 
-    def body(self, kind: type[T]) -> T:
-        if len(self.request.body) > BODY_LIMIT:
-            raise TooLarge(f"A request may have {BODY_LIMIT // 10**6} MB at most.")
+    def body(self, kind: type[T], limit: int = BODY_LIMIT) -> T:
+        if len(self.request.body) > limit:
+            raise TooLarge(f"A request may have {limit // 10**6} MB at most.")
         return parse(kind, self.request.body)
 
     def query(self, name: str) -> str | None:

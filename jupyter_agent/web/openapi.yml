@@ -25,6 +25,7 @@ paths:
                   ready: { type: boolean }
                   problem: { type: [string, "null"] }
                   seq: { type: integer, description: The last event's number }
+                  mode: { type: string, description: A new session's }
                   sessions: { type: integer }
                   approvals: { type: integer, description: How many requests are pending }
         4XX: &error { $ref: "#/components/responses/Error" }
@@ -40,6 +41,65 @@ paths:
                 properties:
                   default: { type: [string, "null"] }
                   runtimes: { type: array, items: { $ref: "#/components/schemas/Runtime" } }
+        4XX: *error
+  /providers:
+    get:
+      summary: The providers of the api runtime, and what is set for each. Never a key.
+      responses: &providers
+        "200":
+          description: Every provider
+          content:
+            application/json:
+              schema:
+                properties:
+                  providers: { type: array, items: { $ref: "#/components/schemas/Provider" } }
+                  problem: { type: [string, "null"], description: Why the saved file is not used }
+        4XX: *error
+    delete:
+      summary: Set a damaged file of saved providers aside. A sound one gets 409.
+      responses:
+        "200":
+          description: Where the file is now
+          content:
+            application/json:
+              schema: { properties: { moved_to: { type: string } } }
+        4XX: *error
+  /providers/{name}:
+    parameters: &provider
+      - { name: name, in: path, required: true, schema: { type: string } }
+    put:
+      summary: Save a provider, and make it the default. A field that a variable owns gets 409.
+      requestBody: &edit
+        content:
+          application/json:
+            schema:
+              description: A field that is left out keeps what is saved, and an empty one clears it
+              additionalProperties: false
+              properties:
+                key: { type: string, writeOnly: true, description: Needed again with a new url }
+                url: { type: string }
+                model: { type: string }
+                models: { type: array, maxItems: 200, items: { type: string } }
+                window: { type: [string, integer], description: The context window in tokens }
+      responses: *providers
+    delete:
+      summary: Remove what is saved for a provider
+      responses: *providers
+  /providers/{name}/test:
+    parameters: *provider
+    post:
+      summary: Try what PUT would save, with one tiny request, for 30 seconds at most
+      requestBody: *edit
+      responses:
+        "200":
+          description: What happened, in plain words
+          content:
+            application/json:
+              schema:
+                properties:
+                  ok: { type: boolean }
+                  message: { type: string }
+                  models: { type: array, items: { type: string }, description: Of a local server }
         4XX: *error
   /commands:
     get:
@@ -69,7 +129,8 @@ paths:
     get:
       summary: List sessions, the latest used first
       parameters:
-        - { name: notebook, in: query, schema: { type: string } }
+        - &of_notebook { name: notebook, in: query, schema: { type: string } }
+        - { name: search, in: query, schema: { type: string } }
       responses:
         "200":
           description: The sessions
@@ -131,7 +192,10 @@ paths:
               required: [text]
               properties:
                 text: { type: string, minLength: 1, description: Up to 1 MB }
-                origin: { enum: [rest, cli, card], default: rest }
+                origin: { enum: [rest, cli, card, panel], default: rest }
+                mode: *mode
+                attachments: &attachments
+                  { type: array, maxItems: 20, items: { $ref: "#/components/schemas/Attachment" } }
       responses:
         "202": &turn
           description: The turn
@@ -160,14 +224,52 @@ paths:
                 properties:
                   turns: &turns { type: array, items: { $ref: "#/components/schemas/Turn" } }
         4XX: *error
+  /sessions/{id}/turns/{turn}:
+    parameters:
+      - &session_id { name: id, in: path, required: true, schema: { type: string } }
+      - &turn_id { name: turn, in: path, required: true, schema: { type: string } }
+    delete:
+      summary: Withdraw a queued turn. One that has started gets 409.
+      responses: { "204": { description: Withdrawn }, 4XX: *error }
+  /sessions/{id}/turns/{turn}/images/{index}:
+    parameters:
+      - *session_id
+      - *turn_id
+      - { name: index, in: path, required: true, schema: { type: integer, minimum: 0 } }
+    get:
+      summary: An attached image, as the model got it
+      responses:
+        "200": { description: The image, content: { image/png: {}, image/jpeg: {} } }
+        4XX: *error
+  /sessions/{id}/usage:
+    parameters: *id
+    get:
+      summary: The size of the conversation, and the session's tokens and cost in all
+      responses:
+        "200":
+          description: The totals
+          content:
+            application/json:
+              schema:
+                properties:
+                  context_tokens: { type: integer }
+                  context_window: { type: [integer, "null"] }
+                  input_tokens: { type: integer }
+                  cached_tokens: { type: integer }
+                  output_tokens: { type: integer }
+                  cost_usd: { type: [number, "null"] }
+        4XX: *error
   /sessions/{id}/events:
     parameters: *id
     get:
-      summary: Read up to 1,000 events, or wait for one
+      summary: Read a page of events, or wait for one
       parameters:
         - &after { name: after, in: query, schema: { type: integer, minimum: 0 } }
         - { name: wait, in: query, schema: { type: number, minimum: 0, maximum: 600 } }
-        - { name: turn, in: query, schema: { type: string } }
+        - &of_turn { name: turn, in: query, schema: { type: string } }
+        - name: limit
+          in: query
+          schema: { type: integer, minimum: 1, maximum: 10000, default: 1000 }
       responses:
         "200":
           description: The events
@@ -245,6 +347,59 @@ paths:
                 note: { type: [string, "null"], maxLength: 16000 }
                 rest_of_turn: { type: boolean, default: false }
       responses: { "200": *approval, 4XX: *error }
+  /changes:
+    get:
+      summary: List turns' net changes to cells
+      parameters:
+        - *of_notebook
+        - *of_turn
+        - { name: state, in: query, schema: &state { enum: [open, kept, reverted] } }
+      responses:
+        "200":
+          description: The changes, in the order first made
+          content:
+            application/json:
+              schema:
+                properties:
+                  changes: { type: array, items: { $ref: "#/components/schemas/Change" } }
+        4XX: *error
+    post:
+      summary: Record a verdict on changes. No cell is changed.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [ids, state]
+              properties: { ids: { type: array, items: { type: string } }, state: *state }
+      responses: { "200": { description: Recorded }, 4XX: *error }
+  /changes/{id}:
+    parameters: *id
+    get:
+      summary: Get a change, with the whole earlier cell as `before`
+      responses:
+        "200":
+          description: The change
+          content: { application/json: { schema: { $ref: "#/components/schemas/Change" } } }
+        4XX: *error
+  /variables:
+    get:
+      summary: The variables in a notebook's kernel, or the last known ones while it is busy
+      parameters:
+        - { name: notebook, in: query, required: true, schema: { type: string } }
+      responses:
+        "200":
+          description: The variables
+          content:
+            application/json:
+              schema:
+                properties:
+                  variables:
+                    type: array
+                    items: { properties: { name: { type: string }, summary: { type: string } } }
+        4XX: *error
   /prompts:
     get:
       summary: The latest turns of a %%agent cell, or why its prompt was not sent
@@ -346,6 +501,29 @@ components:
         application/json:
           schema: { required: [message], properties: { message: { type: string } } }
   schemas:
+    Provider:
+      type: object
+      properties:
+        name: { type: string }
+        title: { type: string }
+        local: { type: boolean, description: "It needs no key, and lists its models" }
+        ready: { type: boolean }
+        problem: { type: string }
+        saved: { type: boolean }
+        stale: { type: boolean, description: "Saved for another address, and so not used" }
+        default_url: { type: string }
+        default_model: { type: [string, "null"] }
+        models: { type: array, items: { type: string } }
+        key: &field { $ref: "#/components/schemas/ProviderField" }
+        url: *field
+        model: *field
+        window: *field
+    ProviderField:
+      type: object
+      properties:
+        set: { type: boolean }
+        variable: { type: [string, "null"], description: The variable that owns the field }
+        value: { type: string, description: Never given for a key }
     Runtime:
       type: object
       properties:
@@ -355,6 +533,8 @@ components:
         provider: { type: string, description: Who would get the notebook's contents }
         problem: { type: string }
         guessed: { type: boolean, description: Several providers were ready }
+        chosen: { type: boolean, description: The user connected this provider }
+        models: { type: array, items: { type: string }, description: Names for a picker }
         recording: { type: boolean }
     Session:
       type: object
@@ -375,8 +555,10 @@ components:
         id: { type: string }
         session: { type: string }
         thread: { type: string, description: "The turn that this one follows up, or its own id" }
-        origin: { enum: [rest, cli, magic, card, approval] }
+        origin: { enum: [rest, cli, magic, card, panel, approval] }
         text: { type: string }
+        attachments: *attachments
+        mode: *mode
         status: { enum: [queued, running, done, error, interrupted, limited] }
         answer: { type: string }
         error: { type: [string, "null"] }
@@ -397,6 +579,7 @@ components:
         before: { type: [string, "null"], description: The text that `code` replaces }
         notebook: { type: [string, "null"] }
         cells: { type: array, items: { type: string } }
+        below: { type: [string, "null"], description: Where a new or moved cell would go }
         path: { type: [string, "null"] }
         caution: { type: string, description: Why this asks in every mode }
         status: { enum: [pending, approved, denied, cancelled] }
@@ -405,6 +588,31 @@ components:
         by: { type: [string, "null"] }
         created_at: *time
         decided_at: { type: [string, "null"], format: date-time }
+    Attachment:
+      type: object
+      additionalProperties: false
+      required: [kind]
+      properties:
+        kind: { enum: [cell, selection, variable, file, image] }
+        id: { type: string, description: "The cell's, for a cell or a selection" }
+        active: { type: boolean }
+        text: { type: string, maxLength: 100000 }
+        name: { type: string }
+        path: { type: string }
+        data: { type: string, contentEncoding: base64, writeOnly: true }
+    Change:
+      type: object
+      properties:
+        id: { type: string }
+        session: { type: string }
+        turn: { type: string }
+        notebook: { type: string }
+        cell: { type: string }
+        before: { type: [object, "null"] }
+        after: { type: [object, "null"] }
+        moved: { type: boolean }
+        above: { type: array, items: { type: string } }
+        state: *state
     Event:
       type: object
       description: Each type adds its own fields.

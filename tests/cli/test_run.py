@@ -42,14 +42,14 @@ def test_run_goes_on_with_the_latest_session_unless_told_not_to(agent, lab, prov
     assert ["My colour is blue" in r.text for r in provider.requests] == [True, True, False]
 
 
-def test_a_mode_lasts_for_the_run_and_never_touches_the_users_session(agent, lab, provider):
+def test_a_mode_lasts_for_the_run_and_never_loosens_the_session(agent, lab, provider):
     mine = lab.session("modes.ipynb")
     provider.script(touch("one"), lambda _: f"Yours is {mine.state['mode']}.", "Again.")
     first = agent.json("run", "modes.ipynb", "go", "--mode", "auto")
     assert first["answer"] == "Yours is ask."
     assert (lab.root / "one").exists()
     assert agent.json("run", "modes.ipynb", "more", "--mode", "auto")["session"] == first["session"]
-    assert [session["mode"] for session in sessions(lab)] == ["ask", "ask"]
+    assert [session["mode"] for session in sessions(lab)] == ["ask"]
 
 
 @pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGHUP, signal.SIGKILL])
@@ -57,7 +57,6 @@ def test_a_run_that_is_killed_leaves_no_turn_and_no_loose_mode(agent, lab, provi
     provider.script(Reply("Thinking", hold=threading.Event()))
     run = agent.start("run", "killed.ipynb", "go", "--mode", "auto")
     provider.wait(1)
-    assert sessions(lab)[0]["mode"] == "auto"
     run.send_signal(how)
     until(lambda: [(s["mode"], s["status"]) for s in sessions(lab)] == [("ask", "idle")])
 

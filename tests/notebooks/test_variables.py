@@ -57,7 +57,7 @@ def test_the_listing_gives_types_and_shapes_and_no_strings(kernel):
         "key: str, length 6",
         "n: int = 3",
         "keys: list, length 1",
-        "imported: np, pd, pl",
+        "also imported: np, pd, pl",
     ]
 
 

@@ -56,7 +56,48 @@ def test_an_interrupt_ends_the_turn_and_the_queue_and_the_next_message_works(wor
     assert "queued" not in work.model.requests[-1].text
 
 
-def test_every_turn_starts_and_ends_once_however_soon_it_is_stopped(work):
+def test_a_queued_message_can_be_withdrawn_until_it_starts(work):
+    session, hold = held(work)
+    route = f"sessions/{session.id}/turns/"
+    work.server.api("DELETE", route + session.send("never mind")["id"])
+    assert session.next("turn.finished")["reason"] == "withdrawn"
+    running = session.seen("turn.started")[0]["turn"]
+    assert work.server.request("DELETE", route + running).status_code == 409
+    hold.set()
+    assert session.next("turn.finished")["status"] == "done"
+    assert session.state["status"] == "idle" and len(work.model.requests) == 1
+
+
+def test_a_turns_own_mode_ends_with_it_or_when_the_sessions_is_set(work):
+    session, run = work.start(mode="ask"), Call("shell", command="true")
+
+    def tighten(request):
+        work.server.api("PATCH", f"sessions/{session.id}", {"mode": "ask"})
+        return run
+
+    work.model.script(run, "Done.", run, "Done.", run, tighten, "Done.")
+    assert session.run(mode="auto")["status"] == "done" and session.state["mode"] == "ask"
+    for mode in (None, "auto"):
+        session.send("go", mode=mode)
+        session.decide("deny")
+        session.next("turn.finished")
+    assert [step["status"] for step in session.seen("tool.finished")] == ["ok", "denied"] * 2
+
+
+def test_sessions_are_found_by_what_was_said_and_usage_is_summed(work):
+    session, other = work.start(), work.server.session(None, name="Élan")
+    work.model.script(Call("read_notebook"), "A Walrus did it.")
+    session.run("100% sure?")
+    for text, found in (("walrus", session), ("0% s", session), ("éLAN", other)):
+        listed = work.server.api("GET", "sessions", search=text)["sessions"]
+        assert [item["id"] for item in listed] == [found.id]
+    used = work.server.api("GET", f"sessions/{session.id}/usage")
+    assert 0 < used["context_tokens"] < used["input_tokens"] and used["cost_usd"] > 0
+    session.run("/new")
+    assert work.server.api("GET", f"sessions/{session.id}/usage") == used | {"context_tokens": 0}
+
+
+def test_every_turn_ends_once_however_soon_it_is_stopped(work):
     session = work.start()
     work.model.script(*["Done."] * 20)
     turns = []

@@ -84,7 +84,7 @@ def test_a_malformed_body_gets_a_message_and_no_500(work, body):
         if method in ("POST", "PUT", "PATCH") and not route.endswith(
             ("interrupt", "}/prepare", "tour")
         ):
-            route = route.format(work.path if "documents" in route else session.id)
+            route = route.replace("{}", work.path if "documents" in route else session.id)
             response = work.server.http.request(
                 method, f"{work.server.url}api/agent/{route}", data=body
             )

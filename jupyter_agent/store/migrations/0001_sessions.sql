@@ -6,6 +6,7 @@ CREATE TABLE events (
     body TEXT NOT NULL
 );
 CREATE INDEX events_by_session ON events (session, seq);
+CREATE INDEX events_by_type ON events (session, type);
 CREATE INDEX events_by_turn ON events (turn, seq);
 
 CREATE TABLE sessions (
@@ -18,6 +19,7 @@ CREATE TABLE sessions (
     status TEXT NOT NULL,
     picked INTEGER NOT NULL,
     history_after INTEGER NOT NULL,
+    context_after INTEGER NOT NULL,
     created_at TEXT NOT NULL,
     updated_at TEXT NOT NULL
 );
@@ -30,6 +32,8 @@ CREATE TABLE turns (
     origin TEXT NOT NULL,
     text TEXT NOT NULL,
     status TEXT NOT NULL,
+    attachments TEXT NOT NULL,
+    mode TEXT,
     anchor TEXT,
     resumes TEXT,
     answer TEXT NOT NULL,
@@ -38,6 +42,14 @@ CREATE TABLE turns (
 );
 CREATE INDEX turns_by_session ON turns (session, status);
 CREATE INDEX turns_by_thread ON turns (thread);
+
+CREATE TABLE images (
+    turn TEXT NOT NULL REFERENCES turns ON DELETE CASCADE,
+    place INTEGER NOT NULL,
+    media_type TEXT NOT NULL,
+    data BLOB NOT NULL,
+    PRIMARY KEY (turn, place)
+);
 
 CREATE TABLE transcripts (
     session TEXT NOT NULL REFERENCES sessions ON DELETE CASCADE,

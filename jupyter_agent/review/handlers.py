@@ -1,0 +1,40 @@
+"""Routes for marks and review."""
+
+from dataclasses import dataclass
+
+from ..validation import Strict
+from ..web.handler import AgentHandler, needs
+from .manager import Changes, State
+
+
+@dataclass(frozen=True)
+class Verdict(Strict):
+    ids: list[str]
+    state: State
+
+
+class _Handler(AgentHandler):
+    def initialize(self, changes: Changes) -> None:
+        self.changes = changes
+
+
+class ChangesHandler(_Handler):
+    @needs("read")
+    def get(self) -> None:
+        filters = {name: self.query(name) for name in ("notebook", "turn", "state")}
+        self.answer({"changes": self.changes.find(**filters)})
+
+    @needs("write")
+    def post(self) -> None:
+        verdict = self.body(Verdict)
+        self.changes.decide(verdict.ids, verdict.state)
+        self.answer({})
+
+
+class ChangeHandler(_Handler):
+    @needs("read")
+    def get(self, id: str) -> None:
+        self.answer(self.changes.get(id))
+
+
+ROUTES = [("changes", ChangesHandler), ("changes/([^/]+)", ChangeHandler)]

@@ -1,0 +1,112 @@
+"""Records a turn's net change to each cell. Reverting one is a merge, so a tab does that."""
+
+import json
+import secrets
+import sqlite3
+from collections.abc import Sequence
+from typing import Literal
+
+from ..errors import NotFound
+from ..notebooks.fields import Json
+from ..notebooks.notebook import Cell, source_of
+from ..notebooks.workbench import Target
+from ..sessions.runner import Outcome
+from ..sessions.turn import Turn
+from ..store.database import Database
+from ..web.pages import Pages
+
+State = Literal["open", "kept", "reverted"]
+NEIGHBOURS = 10  # a cell goes back below the nearest of these that is still there
+_LISTED = "id, session, turn, notebook, cell, before, after, execution_count, moved, above, state"
+
+
+class Changes:
+    def __init__(self, database: Database, pages: Pages) -> None:
+        self._database, self._pages = database, pages
+        self._orders: dict[
+            str, dict[str, list[str]]
+        ] = {}  # before each running turn's first change
+
+    def note(self, target: Target, id: str, after: Cell | None, moved: bool) -> None:
+        """`target` holds the notebook as it was just before this step."""
+        key = {"turn": target.caller.turn_id, "notebook": target.document.path, "cell": id}
+        sql = "SELECT id, before, moved FROM changes WHERE turn = ? AND notebook = ? AND cell = ?"
+        row = self._database.execute(sql, *key.values()).fetchone()
+        earlier = target.notebook.cells.get(id)
+        before = row["before"] if row else _text(earlier)
+        moved = (moved or bool(row and row["moved"])) and before != _text(None)
+        now = {"after": _text(after), "moved": moved, "state": "open"}
+        now["execution_count"] = after and after.get("execution_count")
+        orders = self._orders.setdefault(key["turn"], {})
+        if key["notebook"] not in orders:
+            orders[key["notebook"]] = list(target.notebook.cells)
+        if before == now["after"] and not moved:
+            self._database.execute("DELETE FROM changes WHERE id = ?", row and row["id"])
+        elif row:
+            self._database.update("changes", row["id"], now)
+        else:
+            candidates = (orders[key["notebook"]], list(target.notebook.cells), [id])
+            order = next(order for order in candidates if id in order)
+            first = {
+                "id": secrets.token_hex(6),
+                "session": target.caller.session_id,
+                "before": before,
+                "above": json.dumps(order[: order.index(id)][: -NEIGHBOURS - 1 : -1]),
+                "earlier_cell": json.dumps(earlier),
+            }
+            self._database.insert("changes", key | first | now)
+        self._announce(target.document.path)
+
+    def note_run(self, target: Target, id: str, count: int | None) -> None:
+        """By the count, a tab tells whether the user has run the cell since."""
+        sql = "UPDATE changes SET execution_count = ? WHERE turn = ? AND notebook = ? AND cell = ?"
+        if self._database.execute(
+            sql, count, target.caller.turn_id, target.document.path, id
+        ).rowcount:
+            self._announce(target.document.path)
+
+    async def count(self, turn: Turn, outcome: Outcome) -> None:
+        self._orders.pop(turn.turn_id, None)
+        sql = "SELECT count(*) FROM changes WHERE turn = ?"
+        outcome.figures["changes"] = self._database.execute(sql, turn.turn_id).fetchone()[0]
+
+    def find(self, **filters: str | None) -> list[Json]:
+        return [_change(row) for row in self._database.select("changes", filters, _LISTED)]
+
+    def get(self, id: str) -> Json:
+        """With the whole earlier cell as `before`."""
+        for row in self._database.select("changes", {"id": id}):
+            change = _change(row)
+            change["before"] = json.loads(change.pop("earlier_cell"))
+            return change
+        raise NotFound(f"There is no change {id!r}.")
+
+    def decide(self, ids: Sequence[str], state: State) -> None:
+        sql = "UPDATE changes SET state = ? WHERE id = ? RETURNING notebook"
+        notebooks = set()
+        with self._database.transaction():
+            for id in ids:
+                if not (rows := self._database.execute(sql, state, id).fetchall()):
+                    raise NotFound(f"There is no change {id!r}.")
+                notebooks.add(rows[0]["notebook"])
+        for notebook in notebooks:
+            self._announce(notebook)
+
+    def follow_rename(self, old: str, new: str) -> None:
+        moved = self._database.move_paths("changes", "notebook", old, new)
+        for notebook in moved:
+            self._announce(notebook)
+
+    def _announce(self, notebook: str) -> None:
+        self._pages.broadcast({"type": "changes.updated", "notebook": notebook})
+
+
+def _text(cell: Cell | None) -> str:
+    return json.dumps(cell and {"cell_type": cell["cell_type"], "source": source_of(cell)})
+
+
+def _change(row: sqlite3.Row) -> Json:
+    parsed = {name: json.loads(row[name]) for name in ("before", "after", "above")}
+    change = {**row, **parsed, "moved": bool(row["moved"])}
+    count = {"execution_count": change.pop("execution_count")}
+    return {**change, "after": parsed["after"] and parsed["after"] | count}
