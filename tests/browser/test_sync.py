@@ -74,8 +74,8 @@ def test_cells_added_above_do_not_move_the_page(server, open_lab, agent, windowi
     server.api("PUT", "/../lab/api/settings/" + TRACKER, {"raw": json.dumps(windowing)})
     server.write_notebook("work.ipynb", *(f"x{n} = {n}" for n in range(80)))
     lab = open_lab(server)
-    lab.select(50)
-    lab.evaluate("panel.content.scrollToItem(50, 'center')")
+    # Not `scrollToItem`, after which Lab itself may scroll back to that index.
+    lab.evaluate("void (panel.content.outerNode.scrollTop = 1600)")
     lab.type(50, "0")
     top = lab.settled("panel.content.activeCell.node.getBoundingClientRect().top")
     agent(server).does(
