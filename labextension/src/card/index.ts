@@ -12,10 +12,8 @@ import { promptEditing } from './mounts/editor';
 import { APPROVALS_TAG, approvalsElement } from './mounts/element';
 import { cardRendererFactory } from './mounts/renderer';
 import { reveal } from './mounts/reveal';
+import { Warmer } from './state/warmer';
 import type { ICardServices } from './views/services';
-
-/** A runtime stays ready for many minutes, so one call in this time is plenty. */
-const PREPARE_EVERY_MS = 30_000;
 
 const cards: JupyterFrontEndPlugin<void> = {
   id: 'jupyter-agent:cards',
@@ -51,15 +49,7 @@ const prompts: JupyterFrontEndPlugin<void> = {
     languages: IEditorLanguageRegistry,
     tracker: INotebookTracker
   ) => {
-    const prepared = new Map<string, number>();
-    const prepare = (): void => {
-      const notebook = tracker.currentWidget?.context.localPath;
-      if (notebook && Date.now() - (prepared.get(notebook) ?? 0) > PREPARE_EVERY_MS) {
-        prepared.set(notebook, Date.now());
-        // If this fails, the prompt's card will say why.
-        connection.request('POST', 'prompts/prepare', { notebook }).catch(() => undefined);
-      }
-    };
+    const warmer = new Warmer(connection);
     const plain = languages.findByMIME('text/plain')?.support ?? [];
     extensions.addExtension({
       name: 'jupyter-agent:prompt',
@@ -67,8 +57,8 @@ const prompts: JupyterFrontEndPlugin<void> = {
         inline
           ? EditorExtensionRegistry.createImmutableExtension(
               promptEditing(model.sharedModel.getSource(), plain, () => {
-                if (tracker.activeCell?.model === model) {
-                  prepare();
+                if (tracker.currentWidget && tracker.activeCell?.model === model) {
+                  warmer.forNotebook(tracker.currentWidget.context.localPath);
                 }
               })
             )

@@ -1,7 +1,8 @@
 import type { IAgentConnection, IAgentMessage } from '../../connection';
 import type { ITurn, LogEvent } from '../protocol';
+import { eventsAfter } from './events';
 import { Feed } from './feed';
-import { advance, blank, type ITurnView } from './turn';
+import { advance, advanceBy, blank, type ITurnView } from './turn';
 
 export interface IThread {
   turns: readonly ITurnView[];
@@ -84,10 +85,5 @@ async function caughtUp(connection: IAgentConnection, turn: ITurnView): Promise<
   if (turn.outcome && !turn.pending.length) {
     return turn;
   }
-  const route = `sessions/${turn.session}/events`;
-  const query = { turn: turn.id, after: turn.seq };
-  type Page = { events: LogEvent[]; more: boolean };
-  const page = await connection.request<Page>('GET', route, undefined, query);
-  const next = page.events.reduce(advance, turn);
-  return page.more ? caughtUp(connection, next) : next;
+  return advanceBy(turn, await eventsAfter(connection, turn.session, turn.seq, turn.id));
 }

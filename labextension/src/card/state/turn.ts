@@ -45,68 +45,86 @@ const ENDINGS = {
   limited: 'limited'
 } as const;
 
-export function blank({ id, session, origin, text }: ITurn): ITurnView {
+export function blank({ id, session, origin, text, attachments }: ITurn): ITurnView {
   const nothing = { seq: 0, agent: null, items: [], pending: [], usage: null, outcome: null };
-  return { id, session, origin, text, ...nothing };
+  return { id, session, origin, text, attachments, ...nothing };
 }
 
 /** An event of another turn, or one that is already included, changes nothing. */
 export function advance(turn: ITurnView, event: LogEvent): ITurnView {
-  if (event.turn !== turn.id || event.seq <= turn.seq) {
-    return turn;
-  }
-  return { ...turn, ...changes(turn, event), seq: event.seq };
+  return advanceBy(turn, [event]);
 }
 
-function changes(turn: ITurnView, event: LogEvent): Partial<ITurnView> {
+/** A copy of a turn that no view has seen yet, and so may be changed in place. */
+type Draft = Omit<ITurnView, 'items'> & { items: Item[] };
+
+/** As `advance` with each event, for one copy of the turn however many there are. */
+export function advanceBy(turn: ITurnView, events: readonly LogEvent[]): ITurnView {
+  let draft: Draft | undefined;
+  for (const event of events) {
+    if (event.turn === turn.id && event.seq > (draft ?? turn).seq) {
+      draft ??= { ...turn, items: [...turn.items] };
+      draft.seq = event.seq;
+      record(draft, event);
+    }
+  }
+  return draft ?? turn;
+}
+
+function record(turn: Draft, event: LogEvent): void {
   const { items } = turn;
   const key = event.seq;
+  turn.pending = stillPending(turn.pending, event);
   switch (event.type) {
     case 'turn.started':
-      return { agent: event };
-    case 'text': {
+      turn.agent = event;
+      break;
+    case 'text':
+    case 'notice': {
       const last = items.at(-1);
-      return last?.kind === 'text'
-        ? { items: [...items.slice(0, -1), { ...last, text: last.text + event.text }] }
-        : { items: [...items, { kind: 'text', key, text: event.text }] };
+      if (event.type === 'text' && last?.kind === 'text') {
+        items[items.length - 1] = { ...last, text: last.text + event.text };
+      } else {
+        items.push({ kind: event.type, key, text: event.text });
+      }
+      break;
     }
-    case 'notice':
-      return { items: [...items, { kind: 'notice', key, text: event.text }] };
     case 'tool.started': {
       const step = { key, call: event.call, proposal: event, result: null, note: null };
-      return { items: [...items, { kind: 'step', state: 'running', ...step }] };
+      items.push({ kind: 'step', state: 'running', ...step });
+      break;
     }
     case 'approval.requested':
-      return {
-        pending: stillPending(turn.pending, event),
-        // A tool that plans again asks again, and the step shows what was last asked.
-        items: withStep(items, event.call, { state: 'waiting', proposal: event.approval })
-      };
+      // A tool that plans again asks again, and the step shows what was last asked.
+      changeStep(items, event.call, { state: 'waiting', proposal: event.approval });
+      break;
     case 'approval.decided': {
       const { status, note } = event.approval;
       const state =
         status === 'approved' ? 'running' : status === 'denied' ? status : 'interrupted';
-      return {
-        pending: stillPending(turn.pending, event),
-        items: withStep(items, event.call, { state, note })
-      };
+      changeStep(items, event.call, { state, note });
+      break;
     }
     case 'tool.finished':
-      return { items: withStep(items, event.call, { state: event.status, result: event }) };
+      changeStep(items, event.call, { state: event.status, result: event });
+      break;
     case 'usage':
-      return { usage: totalUsage([turn.usage, event]) };
+      turn.usage = totalUsage([turn.usage, event]);
+      break;
     case 'turn.finished':
-      return { outcome: event, items: items.map(cutShort) };
-    default:
-      return {};
+      turn.outcome = event;
+      turn.items = items.map(cutShort);
   }
 }
 
 /** Once a step has a result, or its turn has ended, no later event revives it. */
-function withStep(items: readonly Item[], call: string | null, change: Partial<IStep>): Item[] {
-  return items.map(item =>
-    item.kind === 'step' && item.call === call && !item.result ? { ...item, ...change } : item
+function changeStep(items: Item[], call: string | null, change: Partial<IStep>): void {
+  const at = items.findLastIndex(
+    item => item.kind === 'step' && item.call === call && !item.result
   );
+  if (at >= 0) {
+    items[at] = { ...(items[at] as IStep), ...change };
+  }
 }
 
 function cutShort(item: Item): Item {

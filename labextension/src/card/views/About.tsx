@@ -2,8 +2,12 @@ import React from 'react';
 
 import type { IAgent, IUsage } from '../protocol';
 
-const COMPACT = new Intl.NumberFormat('en', { notation: 'compact' });
+export const COMPACT = new Intl.NumberFormat('en', { notation: 'compact' });
 const DATE = new Intl.DateTimeFormat('en', { dateStyle: 'medium', timeStyle: 'short' });
+
+export function dollars(cost: number): string {
+  return cost < 0.01 ? '<$0.01' : `$${cost.toFixed(2)}`;
+}
 
 export function Recording(): JSX.Element {
   return (
@@ -52,7 +56,7 @@ export function Usage({ usage }: { usage: IUsage }): JSX.Element {
       title={`${all} tokens in, ${cached} of them from the cache, and ${received} out`}
     >
       {COMPACT.format(sent + output_tokens)} tokens
-      {cost_usd ? ` · ${cost_usd < 0.01 ? '<$0.01' : `$${cost_usd.toFixed(2)}`}` : ''}
+      {cost_usd ? ` · ${dollars(cost_usd)}` : ''}
     </span>
   );
 }

@@ -59,6 +59,34 @@ interface ICodeProps {
 
 const ROW_TAGS = { same: 'span', added: 'ins', removed: 'del' } as const;
 
+interface IRowProps {
+  tag: (typeof ROW_TAGS)[keyof typeof ROW_TAGS];
+  className: string;
+  line: Line;
+}
+
+/** While code streams in, only its last lines are drawn again. */
+const Row = memo(
+  function Row({ tag: Tag, className, line }: IRowProps) {
+    return (
+      <Tag className={className}>
+        {line.map(({ text, classes }, position) => (
+          <span key={position} className={classes}>
+            <Visible text={text} />
+          </span>
+        ))}
+      </Tag>
+    );
+  },
+  (a, b) =>
+    a.tag === b.tag &&
+    a.className === b.className &&
+    a.line.length === b.line.length &&
+    a.line.every(
+      ({ text, classes }, at) => text === b.line[at].text && classes === b.line[at].classes
+    )
+);
+
 export const Code = memo(function Code({ code, language, before = null }: ICodeProps) {
   const parser = useParser(language);
   const rows = useMemo(() => rowsOf(code, before), [code, before]);
@@ -66,7 +94,7 @@ export const Code = memo(function Code({ code, language, before = null }: ICodeP
   const box = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => {
     const node = box.current!;
-    const first = node.querySelector<HTMLElement>('ins, del');
+    const first = before === null ? null : node.querySelector<HTMLElement>('ins, del');
     if (first && first.offsetTop > node.clientHeight / 2) {
       node.scrollTop = first.offsetTop - node.clientHeight / 3;
     }
@@ -74,21 +102,14 @@ export const Code = memo(function Code({ code, language, before = null }: ICodeP
   const label = before === null ? 'Code' : 'Changes';
   return (
     <div ref={box} className="jp-Agent-code" role="group" aria-label={label} {...scrollable}>
-      {rows.map(({ change, line }, index) => {
-        const Row = ROW_TAGS[change];
-        return (
-          <Row
-            key={index}
-            className={before === null ? 'jp-Agent-line' : 'jp-Agent-line jp-mod-diff'}
-          >
-            {(change === 'removed' ? old : now)[line].map(({ text, classes }, position) => (
-              <span key={position} className={classes}>
-                <Visible text={text} />
-              </span>
-            ))}
-          </Row>
-        );
-      })}
+      {rows.map(({ change, line }, index) => (
+        <Row
+          key={index}
+          tag={ROW_TAGS[change]}
+          className={before === null ? 'jp-Agent-line' : 'jp-Agent-line jp-mod-diff'}
+          line={(change === 'removed' ? old : now)[line]}
+        />
+      ))}
     </div>
   );
 });

@@ -2,7 +2,7 @@ import React, { type ReactNode, useLayoutEffect, useRef } from 'react';
 
 import type { Status } from '../state/turn';
 
-const LABELS = {
+export const LABELS = {
   queued: 'Queued',
   working: 'Working',
   waiting: 'Waiting for you',

@@ -4,20 +4,33 @@
  * `data-commandlinker-command` into a button.
  */
 
-import { tex } from '@mdit/plugin-tex';
-import MarkdownIt from 'markdown-it';
 import type Token from 'markdown-it/lib/token.mjs';
-import React, { createElement, Fragment, memo, type ReactNode } from 'react';
+import React, {
+  type ComponentType,
+  createContext,
+  createElement,
+  Fragment,
+  memo,
+  type ReactNode,
+  useContext,
+  useRef
+} from 'react';
 
+import { type IBlock, type IParsed, parse } from '../state/blocks';
 import { Code } from './Code';
 import { Maths } from './Maths';
 
-const parser = new MarkdownIt({ html: false, linkify: true }).use(tex, {
-  delimiters: 'all',
-  render: () => ''
-});
-// Or else `setup.py` and `df.info` would be taken for web sites.
-parser.linkify.set({ fuzzyLink: false, fuzzyEmail: false });
+export interface IFenceProps {
+  code: string;
+  language: string;
+}
+
+/** What shows a block of code. A mount may give one with controls around it. */
+export const FenceView = createContext<ComponentType<IFenceProps>>(Code);
+
+function Fence(props: IFenceProps): JSX.Element {
+  return createElement(useContext(FenceView), props);
+}
 
 /** A relative address is no link: on this server, opening one can reset the workspace or log out. */
 function link(address: string | null, children: ReactNode): ReactNode {
@@ -46,7 +59,7 @@ function leaf(token: Token): ReactNode {
     case 'fence':
     case 'code_block':
       return (
-        <Code code={token.content.replace(/\n$/, '')} language={token.info.trim().split(' ')[0]} />
+        <Fence code={token.content.replace(/\n$/, '')} language={token.info.trim().split(' ')[0]} />
       );
     case 'math_inline':
     case 'math_block':
@@ -88,6 +101,18 @@ function elements(tokens: Token[]): ReactNode {
   return open[0].children;
 }
 
+const Block = memo(function Block({ block }: { block: IBlock }) {
+  return elements(block.tokens);
+});
+
 export const Markdown = memo(function Markdown({ text }: { text: string }) {
-  return <div className="jp-Agent-markdown">{elements(parser.parse(text, {}))}</div>;
+  const parsed = useRef<IParsed>();
+  parsed.current = parse(text, parsed.current);
+  return (
+    <div className="jp-Agent-markdown">
+      {parsed.current.blocks.map((block, index) => (
+        <Block key={index} block={block} />
+      ))}
+    </div>
+  );
 });

@@ -73,7 +73,13 @@ export function Request({ request, orphaned, onSettled }: IRequestProps): JSX.El
   };
 
   return (
-    <div ref={box} className="jp-Agent-request" role="group" aria-label={`Request: ${title}`}>
+    <div
+      ref={box}
+      className="jp-Agent-request"
+      data-request={id}
+      role="group"
+      aria-label={`Request: ${title}`}
+    >
       <div className="jp-Agent-requestHead">
         <strong>
           <Visible text={title} />

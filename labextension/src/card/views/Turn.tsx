@@ -1,4 +1,4 @@
-import React, { memo } from 'react';
+import React, { memo, type ReactNode } from 'react';
 
 import type { IOutcome } from '../protocol';
 import type { Item, ITurnView } from '../state/turn';
@@ -8,7 +8,7 @@ import { Markdown } from './Markdown';
 import { useServices } from './services';
 import { Step } from './Step';
 
-function Tour(): JSX.Element {
+export function Tour(): JSX.Element {
   const services = useServices();
   const { busy, problem, run } = useAction();
   const open = async (): Promise<void> => {
@@ -50,17 +50,30 @@ function entry(item: Item): JSX.Element {
   }
 }
 
-/** What was said and done in one turn. `quote` shows the message that started it. */
+/** What the agent said and did in one turn, from its item number `from`, and how that ended. */
+export function Work({ turn, from = 0 }: { turn: ITurnView; from?: number }): JSX.Element {
+  return (
+    <>
+      {turn.items.slice(from).map(entry)}
+      {turn.outcome && <Ending outcome={turn.outcome} />}
+    </>
+  );
+}
+
+export function Said({ children }: { children: ReactNode }): JSX.Element {
+  return (
+    <div className="jp-Agent-said" role="note" aria-label="You said">
+      {children}
+    </div>
+  );
+}
+
+/** `quote` shows the message that started the turn. */
 export const Turn = memo(function Turn({ turn, quote }: { turn: ITurnView; quote: boolean }) {
   return (
     <>
-      {quote && (
-        <div className="jp-Agent-said" role="note" aria-label="You said">
-          {turn.text}
-        </div>
-      )}
-      {turn.items.map(entry)}
-      {turn.outcome && <Ending outcome={turn.outcome} />}
+      {quote && <Said>{turn.text}</Said>}
+      <Work turn={turn} />
     </>
   );
 });

@@ -105,7 +105,7 @@ export function TextBox(props: ITextBoxProps): JSX.Element {
   );
 }
 
-/** Give the focus to the card around a control that is about to go, so that it is not lost. */
+/** Give the focus to the card or panel around a control that is about to go, so that it is not lost. */
 export function focusCard(control: Element | null): void {
-  control?.closest<HTMLElement>('.jp-Agent-card')?.focus({ preventScroll: true });
+  control?.closest<HTMLElement>('.jp-Agent-card, .jp-Agent-panel')?.focus({ preventScroll: true });
 }

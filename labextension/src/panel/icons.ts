@@ -1,0 +1,26 @@
+import { LabIcon } from '@jupyterlab/ui-components';
+
+function icon(name: string, path: string): LabIcon {
+  const shape = `<path class="jp-icon3" fill="#616161" fill-rule="evenodd" d="${path}"/>`;
+  const svgstr = `<svg xmlns="http://www.w3.org/2000/svg" width="16" viewBox="0 0 24 24">${shape}</svg>`;
+  return new LabIcon({ name: `jupyter-agent:${name}`, svgstr });
+}
+
+/** A speech bubble that holds a prompt. */
+export const panelIcon = icon(
+  'panel',
+  'M4 3h16a2 2 0 0 1 2 2v11a2 2 0 0 1-2 2H9.5L5 22v-4H4a2 2 0 0 1-2-2V5a2 2 0 0 1 2-2z' +
+    'M7.4 6.5 6 7.9l2.6 2.6L6 13.1l1.4 1.4 4-4zM12.5 12.5v2H18v-2z'
+);
+
+export const sendIcon = icon('send', 'M12 4l7 7-1.6 1.6-4.3-4.3V20h-2.2V8.3l-4.3 4.3L5 11z');
+
+export const variableIcon = icon(
+  'variable',
+  'M12 2l9 5v10l-9 5-9-5V7zM6 7.6l6 3.3 6-3.3-6-3.3zM5 9.4v6.4l6 3.3v-6.4zm14 0-6 3.3v6.4l6-3.3z'
+);
+
+export const selectionIcon = icon(
+  'selection',
+  'M8 3h3l1 1 1-1h3v2h-3v14h3v2h-3l-1-1-1 1H8v-2h3V5H8zM2 8h7v8H2zm13 0h7v8h-7z'
+);

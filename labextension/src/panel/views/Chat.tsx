@@ -1,0 +1,80 @@
+import React from 'react';
+
+import type { ITurnView } from '../../card/state/turn';
+import { ActionButton, focusCard, Message } from '../../card/views/controls';
+import { useElapsed, useFeed } from '../../card/views/hooks';
+import { Requests } from '../../card/views/Request';
+import { type Conversation, queuedOf } from '../state/conversation';
+import { useHost } from './host';
+import { Transcript } from './Transcript';
+import { Welcome } from './Welcome';
+
+/** A load that is over sooner than this is not worth a word. */
+const MOMENT_MS = 400;
+
+function Queue({ turns }: { turns: readonly ITurnView[] }): JSX.Element {
+  const { model } = useHost();
+  const withdraw = (turn: ITurnView): void => {
+    focusCard(document.activeElement);
+    void model.attempt(() => model.withdraw(turn));
+  };
+  return (
+    <ul className="jp-Agent-queue" aria-label="Queued messages">
+      {turns.map(turn => (
+        <li key={turn.id}>
+          <span className="jp-Agent-quiet">Queued</span>
+          <span className="jp-Agent-clipped" title={turn.text.slice(0, 1000)}>
+            {turn.text.slice(0, 300)}
+          </span>
+          <ActionButton
+            look="quiet"
+            title="Take it back into the message box"
+            onClick={() => withdraw(turn)}
+          >
+            Withdraw
+          </ActionButton>
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+interface IChatProps {
+  feed: Conversation;
+  notebook: string | null;
+  sent: number;
+}
+
+/** One session: what was said, what waits for an answer, and what waits for its turn. */
+export function Chat({ feed, notebook, sent }: IChatProps): JSX.Element {
+  const { model } = useHost();
+  const { value, failure, connected } = useFeed(feed);
+  const slow = useElapsed(MOMENT_MS, feed);
+  if (!value) {
+    return (
+      <div className="jp-Agent-notice">
+        <Message tone={failure ? 'error' : 'info'}>{failure ?? (slow && 'Loading…')}</Message>
+      </div>
+    );
+  }
+  const { turns, notices } = value;
+  const queued = queuedOf(turns);
+  return (
+    <>
+      {turns.length || notices.length ? (
+        <Transcript conversation={value} queued={queued} notebook={notebook} sent={sent} />
+      ) : (
+        <Welcome notebook={notebook} />
+      )}
+      <div className="jp-Agent-asking">
+        <Requests
+          requests={turns.flatMap(turn => turn.pending)}
+          isOrphaned={request => turns.some(turn => turn.id === request.turn && turn.outcome)}
+          refresh={() => model.catchUp()}
+        />
+      </div>
+      {queued.length > 0 && <Queue turns={queued} />}
+      <Message tone="error">{connected && failure}</Message>
+    </>
+  );
+}

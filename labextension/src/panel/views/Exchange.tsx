@@ -1,0 +1,102 @@
+import React, { memo } from 'react';
+
+import type { ITurnView } from '../../card/state/turn';
+import { Recording } from '../../card/views/About';
+import { ActionButton, focusCard } from '../../card/views/controls';
+import { Said, Work } from '../../card/views/Turn';
+import { Chip, SentImage } from './Chip';
+import { CopyButton } from './Copy';
+import { useHost } from './host';
+
+const ORIGINS: Record<string, string | undefined> = {
+  magic: 'From a %%agent cell',
+  card: 'From a %%agent cell',
+  cli: 'From the command line',
+  rest: 'From the REST API'
+};
+
+interface IExchangeProps {
+  turn: ITurnView;
+  notebook: string | null;
+  /** The first of its items to show. */
+  from: number;
+  isLast: boolean;
+}
+
+function Asked({ turn, notebook }: Pick<IExchangeProps, 'turn' | 'notebook'>): JSX.Element {
+  const { id, session, origin, text, attachments = [] } = turn;
+  if (origin === 'approval') {
+    return <div className="jp-Agent-aside">The agent goes on after your approval.</div>;
+  }
+  return (
+    <>
+      {ORIGINS[origin] && <div className="jp-Agent-aside">{ORIGINS[origin]}</div>}
+      <Said>{text}</Said>
+      {attachments.length > 0 && (
+        <div className="jp-Agent-chips">
+          {attachments.map((attachment, index) =>
+            attachment.kind === 'image' ? (
+              <SentImage key={index} route={`sessions/${session}/turns/${id}/images/${index}`} />
+            ) : (
+              <Chip key={index} attachment={attachment} notebook={notebook} />
+            )
+          )}
+        </div>
+      )}
+    </>
+  );
+}
+
+function Afterwards({ turn, notebook, isLast }: IExchangeProps): JSX.Element {
+  const host = useHost();
+  const { model } = host;
+  const { status, answer, reason, changes } = turn.outcome!;
+  const failed = status === 'error' || status === 'limited';
+  // The page does not hold a sent image, so it could not send the same message.
+  const repeatable = !turn.text.startsWith('/') && !turn.attachments?.some(a => a.kind === 'image');
+  const again = (): void => {
+    focusCard(document.activeElement);
+    void model.attempt(() => model.resend(turn));
+  };
+  return (
+    <div className="jp-Agent-row jp-Agent-afterwards">
+      {status === 'interrupted' && (
+        <span className="jp-Agent-quiet">{turn.agent ? 'Stopped' : 'Stopped before it began'}</span>
+      )}
+      {!!changes && notebook && (
+        <ActionButton onClick={() => void model.attempt(() => host.review(notebook, turn.id))}>
+          Review changes <span className="jp-Agent-count">{changes}</span>
+        </ActionButton>
+      )}
+      {isLast && reason === 'no_runtime' && (
+        <ActionButton onClick={() => model.set({ screen: 'setup' })}>Connect a model</ActionButton>
+      )}
+      {isLast && failed && repeatable && <ActionButton onClick={again}>Try again</ActionButton>}
+      {answer && turn.agent?.runtime && <CopyButton text={answer} label="Copy the answer" />}
+      {turn.agent?.recording && <Recording />}
+    </div>
+  );
+}
+
+/** A message, and all that came of it. */
+export const Exchange = memo(function Exchange(props: IExchangeProps) {
+  const { turn, notebook, from } = props;
+  const last = turn.items.at(-1);
+  const thinking =
+    !turn.outcome && !turn.pending.length && !(last?.kind === 'step' && !last.result);
+  return (
+    <div className="jp-Agent-entries jp-Agent-exchange">
+      {from === 0 && <Asked turn={turn} notebook={notebook} />}
+      <Work turn={turn} from={from} />
+      {thinking && (
+        <div className="jp-Agent-thinking jp-Agent-quiet">
+          <span className="jp-Agent-mark">
+            <span className="jp-Agent-spinner" />
+          </span>
+          Working…
+        </div>
+      )}
+      {turn.outcome && <Afterwards {...props} />}
+    </div>
+  );
+});

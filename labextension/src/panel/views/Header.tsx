@@ -1,0 +1,85 @@
+import { PathExt } from '@jupyterlab/coreutils';
+import { addIcon, caretLeftIcon, listIcon, settingsIcon } from '@jupyterlab/ui-components';
+import React from 'react';
+
+import { ActionButton, focusCard } from '../../card/views/controls';
+import { useFeed } from '../../card/views/hooks';
+import { useServices } from '../../card/views/services';
+import type { Screen } from '../state/model';
+import { useHost, useStore } from './host';
+import { IconButton } from './IconButton';
+import { nameOf, State } from './State';
+
+/** The session's name, its state and its notebook, which is a link if another one is active. */
+function Title({ cutOff }: { cutOff: boolean }): JSX.Element {
+  const { model } = useHost();
+  const services = useServices();
+  const { session, notebook: active } = useStore(model);
+  const notebook = session ? session.notebook : active;
+  return (
+    <div className="jp-Agent-title">
+      <h2 className="jp-Agent-clipped" title={session?.name}>
+        {nameOf(session)}
+      </h2>
+      <div className="jp-Agent-subtitle">
+        <span role="status">
+          <State status={cutOff ? 'disconnected' : (session?.status ?? 'idle')} />
+        </span>
+        {notebook && notebook !== active ? (
+          <ActionButton
+            look="quiet"
+            title={`Open ${notebook}`}
+            onClick={() => void model.attempt(() => services.reveal(notebook))}
+          >
+            <span className="jp-Agent-clipped">{PathExt.basename(notebook)}</span>
+          </ActionButton>
+        ) : (
+          <span className="jp-Agent-clipped" title={notebook ?? undefined}>
+            {notebook ? PathExt.basename(notebook) : 'No notebook'}
+          </span>
+        )}
+      </div>
+    </div>
+  );
+}
+
+export function Header({ screen, cutOff }: { screen: Screen; cutOff: boolean }): JSX.Element {
+  const host = useHost();
+  const { model } = host;
+  const { session, screen: asked } = useStore(model);
+  const sessions = useFeed(model.directory).value?.sessions ?? [];
+  const waiting = sessions.filter(({ id, status }) => status === 'waiting' && id !== session?.id);
+  const begin = (): void => {
+    focusCard(document.activeElement);
+    void model.attempt(() => model.begin());
+  };
+  return (
+    <div className="jp-Agent-header">
+      {asked !== 'chat' && (
+        <IconButton
+          icon={caretLeftIcon}
+          label="Back"
+          onClick={() => model.set({ screen: 'chat' })}
+        />
+      )}
+      {screen === 'chat' ? (
+        <Title cutOff={cutOff} />
+      ) : (
+        <div className="jp-Agent-title">
+          <h2>{screen === 'sessions' ? 'Sessions' : 'Agent'}</h2>
+        </div>
+      )}
+      {screen !== 'setup' && <IconButton icon={addIcon} label="New session" onClick={begin} />}
+      {screen !== 'sessions' && (
+        <IconButton
+          icon={listIcon}
+          label={waiting.length ? `Sessions, ${waiting.length} waiting for you` : 'Sessions'}
+          onClick={() => model.set({ screen: 'sessions' })}
+        >
+          {waiting.length > 0 && <span className="jp-Agent-dot" />}
+        </IconButton>
+      )}
+      <IconButton icon={settingsIcon} label="Settings" onClick={host.openSettings} />
+    </div>
+  );
+}

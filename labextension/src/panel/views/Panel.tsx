@@ -1,0 +1,139 @@
+import React, { type DragEvent, useLayoutEffect, useRef, useState } from 'react';
+
+import { ActionButton, Message } from '../../card/views/controls';
+import { useElapsed, useFeed } from '../../card/views/hooks';
+import { useServices } from '../../card/views/services';
+import { Setup } from '../../setup';
+import { Chat } from './Chat';
+import { Composer } from './Composer';
+import { Header } from './Header';
+import { useHost, useStore } from './host';
+import { Sessions } from './Sessions';
+import { Unavailable } from './Unavailable';
+import { Welcome } from './Welcome';
+
+/** A lost socket that is back sooner than this is not worth a word. */
+const MOMENT_MS = 1000;
+
+/** The conversation and the message box. Images may be pasted or dropped anywhere on it. */
+function Talk({ cutOff }: { cutOff: boolean }): JSX.Element {
+  const { model } = useHost();
+  const { session, feeds, notebook, earlier, sent } = useStore(model);
+  const [hovering, setHovering] = useState(false);
+  const onDrag = (event: DragEvent): void => {
+    if (event.dataTransfer.types.includes('Files')) {
+      event.preventDefault();
+      setHovering(event.type === 'dragover');
+      if (event.type === 'drop') {
+        void model.attach([...event.dataTransfer.files]);
+      }
+    }
+  };
+  return (
+    <div
+      className={`jp-Agent-talk${hovering ? ' jp-mod-dropTarget' : ''}`}
+      onDragOver={onDrag}
+      onDragLeave={onDrag}
+      onDrop={onDrag}
+      onPaste={event => {
+        // A spreadsheet copies its cells as a picture too, but the text is what is meant.
+        const { files, types } = event.clipboardData;
+        if (files.length && !(types.includes('text/plain') && types.includes('text/html'))) {
+          event.preventDefault();
+          void model.attach([...files]);
+        }
+      }}
+    >
+      {earlier && session?.notebook === notebook && (
+        <div className="jp-Agent-banner">
+          <span>An earlier session. A message makes it the one that %%agent goes to.</span>
+          <ActionButton look="quiet" onClick={() => model.show(null)}>
+            Show the latest
+          </ActionButton>
+        </div>
+      )}
+      {session && feeds ? (
+        <Chat key={session.id} feed={feeds.conversation} notebook={session.notebook} sent={sent} />
+      ) : (
+        <Welcome notebook={notebook} />
+      )}
+      <Message tone="warn">
+        {cutOff && 'The connection to the server is lost. The panel catches up when it is back.'}
+      </Message>
+      <Problem />
+      <Composer cutOff={cutOff} />
+    </div>
+  );
+}
+
+function Problem(): JSX.Element {
+  const { model } = useHost();
+  const { problem } = useStore(model);
+  const { failure, connected } = useFeed(model.offers);
+  return <Message tone="error">{problem ?? (connected && failure)}</Message>;
+}
+
+function Screens(): JSX.Element | null {
+  const { model } = useHost();
+  const { connection } = useServices();
+  const { screen: asked, session } = useStore(model);
+  const { value: directory, failure, connected } = useFeed(model.directory);
+  const offers = useFeed(model.offers).value;
+  const cutOff = useElapsed(MOMENT_MS, connected) && !connected;
+  const cause = directory ? directory.blocked : failure && { problem: failure };
+  // The form then stays until it says that it is done, though a model may be ready before that.
+  const [firstRun, setFirstRun] = useState(false);
+  const unready = offers?.default === null && !offers.runtimes.some(r => r.ready && !r.recording);
+  const unused = !session?.name;
+  if (unused ? unready && !firstRun : firstRun) {
+    setFirstRun(unused);
+  }
+  const screen = asked === 'chat' && firstRun ? 'setup' : asked;
+  const onReady = async (): Promise<void> => {
+    await model.offers.refresh();
+    setFirstRun(false);
+    model.set({ screen: 'chat' });
+  };
+
+  // The control that had the focus goes with its screen, and the next screen's input gets it.
+  const focused = useRef<Element | null>(null);
+  focused.current = document.activeElement?.closest('.jp-Agent-panel') ?? null;
+  useLayoutEffect(
+    () => (focused.current as HTMLElement | null)?.focus(),
+    [screen, !directory, !cause]
+  );
+
+  if (cause || !directory) {
+    return cause ? <Unavailable cause={cause} /> : null;
+  }
+  return (
+    <>
+      <Header screen={screen} cutOff={cutOff} />
+      {screen === 'chat' && <Talk cutOff={cutOff} />}
+      {screen === 'sessions' && <Sessions />}
+      {screen === 'setup' && (
+        <div className="jp-Agent-scroller">
+          <Setup connection={connection} onReady={() => void onReady()} />
+        </div>
+      )}
+      {screen !== 'chat' && <Problem />}
+    </>
+  );
+}
+
+/** The focus that the panel itself is given goes on to its input. */
+export function Panel(): JSX.Element {
+  return (
+    <div
+      className="jp-Agent-panel"
+      tabIndex={-1}
+      onFocus={({ target, currentTarget }) => {
+        if (target === currentTarget) {
+          currentTarget.querySelector<HTMLElement>('.jp-Agent-input')?.focus();
+        }
+      }}
+    >
+      <Screens />
+    </div>
+  );
+}

@@ -1,0 +1,138 @@
+import { caretDownEmptyIcon } from '@jupyterlab/ui-components';
+import React, { type ReactNode, useState } from 'react';
+
+import type { ISession } from '../../card/protocol';
+import { focusCard, Icon } from '../../card/views/controls';
+import { useFeed } from '../../card/views/hooks';
+import type { Choices } from '../state/model';
+import { useHost } from './host';
+import { LineEditor } from './LineEditor';
+
+const MODES: Record<string, [string, string] | undefined> = {
+  plan: ['Plan', 'reads only'],
+  ask: ['Ask', 'asks before it edits or runs'],
+  'accept-edits': ['Accept edits', 'asks before it runs'],
+  auto: ['Auto', 'edits and runs without asking']
+};
+
+/** No name of a runtime or a model starts with a space. */
+const MORE = ' more';
+
+interface IPickerProps {
+  label: string;
+  value: string;
+  /** What the closed picker says, which is shorter than its option. */
+  shown: string;
+  title?: string;
+  onPick: (value: string) => void;
+  children: ReactNode;
+}
+
+/** The browser's own `select`, unseen, over a label that is only as wide as its words. */
+function Picker({ label, value, shown, title, onPick, children }: IPickerProps): JSX.Element {
+  return (
+    <span className="jp-Agent-picker" data-picker={label} data-value={value}>
+      <span className="jp-Agent-clipped" aria-hidden>
+        {shown}
+      </span>
+      <Icon icon={caretDownEmptyIcon} />
+      <select
+        aria-label={label}
+        title={title ? `${label}: ${title}` : label}
+        value={value}
+        onChange={({ target }) => onPick(target.value)}
+      >
+        {children}
+      </select>
+    </span>
+  );
+}
+
+function useConfigure(): (choices: Choices) => void {
+  const { model } = useHost();
+  return choices => void model.attempt(() => model.configure(choices));
+}
+
+export function ModePicker({ session }: { session: ISession | null }): JSX.Element {
+  const configure = useConfigure();
+  const usual = useFeed(useHost().model.directory).value?.mode;
+  const mode = session?.mode ?? usual ?? '';
+  const [name, meaning] = MODES[mode] ?? [mode];
+  return (
+    <Picker
+      label="Mode"
+      value={mode}
+      shown={name}
+      title={meaning}
+      onPick={mode => configure({ mode })}
+    >
+      {Object.entries(MODES).map(([value, words]) => (
+        <option key={value} value={value}>
+          {words!.join(': ')}
+        </option>
+      ))}
+    </Picker>
+  );
+}
+
+/** The runtime and its model. */
+export function AgentPickers({ session }: { session: ISession | null }): JSX.Element | null {
+  const panel = useHost().model;
+  const configure = useConfigure();
+  const offers = useFeed(panel.offers).value;
+  const [typing, setTyping] = useState(false);
+  if (!offers) {
+    return null;
+  }
+  const runtime = session?.runtime ?? offers.default ?? '';
+  const offer = offers.runtimes.find(({ name }) => name === runtime);
+  const model = session?.model ?? offer?.model ?? '';
+  const listed = offers.runtimes.filter(other => other === offer || !other.recording);
+  if (typing) {
+    const done = (typed: string | null): void => {
+      focusCard(document.activeElement);
+      setTyping(false);
+      if (typed) {
+        configure({ runtime, model: typed });
+      }
+    };
+    return <LineEditor label="The model's name" initial={model} onDone={done} />;
+  }
+  return (
+    <>
+      <Picker
+        label="Runtime"
+        value={runtime}
+        shown={runtime || 'No model'}
+        title={offer?.provider}
+        onPick={runtime =>
+          runtime === MORE ? panel.set({ screen: 'setup' }) : configure({ runtime })
+        }
+      >
+        {!offer && <option value={runtime}>{runtime || 'No model'}</option>}
+        {listed.map(({ name, ready, provider }) => (
+          <option key={name} value={name} disabled={!ready}>
+            {name}: {ready ? provider : 'not set up'}
+          </option>
+        ))}
+        <option value={MORE}>Connect a model…</option>
+      </Picker>
+      {offer && !offer.recording && (
+        <Picker
+          label="Model"
+          value={model}
+          shown={model.slice(model.indexOf(':') + 1) || 'Default model'}
+          title={model}
+          onPick={model => (model === MORE ? setTyping(true) : configure({ runtime, model }))}
+        >
+          {[...new Set([model, ...offer.models])].sort().map(name => (
+            <option key={name} value={name}>
+              {name || 'Default model'}
+            </option>
+          ))}
+          <option value={MORE}>Another model…</option>
+        </Picker>
+      )}
+    </>
+  );
+}

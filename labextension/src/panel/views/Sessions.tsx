@@ -1,0 +1,189 @@
+import { Dialog, showDialog } from '@jupyterlab/apputils';
+import { Time } from '@jupyterlab/coreutils';
+import { deleteIcon, editIcon } from '@jupyterlab/ui-components';
+import React, { type KeyboardEvent, memo, useEffect, useRef, useState } from 'react';
+import { flushSync } from 'react-dom';
+
+import type { ISession } from '../../card/protocol';
+import { ActionButton, focusCard, Message } from '../../card/views/controls';
+import { useFeed } from '../../card/views/hooks';
+import { useServices } from '../../card/views/services';
+import { isBusy } from '../state/directory';
+import { useHost, useStore } from './host';
+import { IconButton } from './IconButton';
+import { LineEditor } from './LineEditor';
+import { nameOf, State } from './State';
+
+const PAUSE_MS = 150;
+/** How many rows of a group are drawn at a time. */
+const PAGE = 100;
+
+async function confirmDeletion(session: ISession): Promise<boolean> {
+  const { button } = await showDialog({
+    title: 'Delete this session?',
+    body:
+      `“${nameOf(session)}” ${isBusy(session) ? 'will be stopped, and its' : 'and its'} ` +
+      'conversation will be deleted for good. The notebook keeps its cells.',
+    buttons: [Dialog.cancelButton(), Dialog.warnButton({ label: 'Delete' })],
+    defaultButton: 0
+  });
+  return button.accept;
+}
+
+const Row = memo(function Row(props: { session: ISession; shown: boolean; local: boolean }) {
+  const { session, shown, local } = props;
+  const { model } = useHost();
+  const [renaming, setRenaming] = useState(false);
+  const row = useRef<HTMLLIElement>(null);
+  const name = nameOf(session);
+  const rename = (typed: string | null): void => {
+    const hadFocus = row.current!.contains(document.activeElement);
+    flushSync(() => setRenaming(false));
+    if (hadFocus) {
+      row.current!.querySelector('button')!.focus();
+    }
+    if (typed) {
+      void model.attempt(() => model.change(session.id, { name: typed }));
+    }
+  };
+  const remove = async (): Promise<void> => {
+    if (await confirmDeletion(session)) {
+      focusCard(row.current);
+      await model.remove(session.id);
+    }
+  };
+  return (
+    <li ref={row} className="jp-Agent-session" aria-current={shown}>
+      {renaming ? (
+        <LineEditor label="The session's name" initial={session.name} onDone={rename} />
+      ) : (
+        <>
+          <button
+            type="button"
+            className="jp-Agent-open"
+            title={name}
+            onClick={() => model.show(session.id)}
+          >
+            <span className="jp-Agent-clipped">{name}</span>
+            <span className="jp-Agent-subtitle">
+              <State status={session.status} />
+              {!local && (
+                <span className="jp-Agent-clipped">{session.notebook ?? 'No notebook'}</span>
+              )}
+              <time dateTime={session.updated_at}>
+                {Time.formatHuman(session.updated_at, 'short')}
+              </time>
+            </span>
+          </button>
+          <IconButton
+            icon={editIcon}
+            label={`Rename ${name}`}
+            title="Rename"
+            onClick={() => setRenaming(true)}
+          />
+          <IconButton
+            icon={deleteIcon}
+            label={`Delete ${name}`}
+            title="Delete"
+            onClick={() => void model.attempt(remove)}
+          />
+        </>
+      )}
+    </li>
+  );
+});
+
+function Group(props: { title: string; sessions: ISession[]; local: boolean }): JSX.Element | null {
+  const { title, sessions, local } = props;
+  const shown = useStore(useHost().model).session?.id;
+  const [most, setMost] = useState(PAGE);
+  return sessions.length ? (
+    <>
+      <h3>{title}</h3>
+      <ul aria-label={title}>
+        {sessions.slice(0, most).map(session => (
+          <Row key={session.id} session={session} shown={session.id === shown} local={local} />
+        ))}
+      </ul>
+      {sessions.length > most && (
+        <ActionButton look="quiet" onClick={() => setMost(most + PAGE)}>
+          Show more
+        </ActionButton>
+      )}
+    </>
+  ) : null;
+}
+
+/** The ids of the sessions that the server finds, or null while there is no search. */
+function useMatches(search: string): Set<string> | null {
+  const { model } = useHost();
+  const { connection } = useServices();
+  const [matches, setMatches] = useState<Set<string> | null>(null);
+  useEffect(() => {
+    let current = true;
+    const ask = async (): Promise<void> => {
+      type Answer = { sessions: ISession[] };
+      const { sessions } = await connection.request<Answer>('GET', 'sessions', undefined, {
+        search
+      });
+      if (current) {
+        setMatches(new Set(sessions.map(({ id }) => id)));
+      }
+    };
+    const timer = setTimeout(() => (search ? void model.attempt(ask) : setMatches(null)), PAUSE_MS);
+    return () => {
+      current = false;
+      clearTimeout(timer);
+    };
+  }, [model, connection, search]);
+  return search ? matches : null;
+}
+
+/** The arrows walk from the search box through the sessions. */
+function walk(event: KeyboardEvent): void {
+  const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+  const stops = [
+    ...event.currentTarget.querySelectorAll<HTMLElement>('[type=search], .jp-Agent-open')
+  ];
+  const at = stops.indexOf(event.target as HTMLElement);
+  if (step && at >= 0) {
+    event.preventDefault();
+    stops[at + step]?.focus();
+  }
+}
+
+/** Every session on the server, the active notebook's first. */
+export function Sessions(): JSX.Element {
+  const { model } = useHost();
+  const { notebook } = useStore(model);
+  const all = useFeed(model.directory).value?.sessions ?? [];
+  const [search, setSearch] = useState('');
+  const matches = useMatches(search.trim());
+  const sessions = all.filter(({ id }) => matches?.has(id) ?? true);
+  const isLocal = (session: ISession): boolean =>
+    notebook !== null && session.notebook === notebook;
+  return (
+    <div className="jp-Agent-sessions" onKeyDown={walk}>
+      <input
+        type="search"
+        className="jp-Agent-field jp-Agent-input"
+        aria-label="Search sessions"
+        placeholder="Search names, notebooks and messages"
+        maxLength={200}
+        value={search}
+        onChange={({ target }) => setSearch(target.value)}
+      />
+      <div className="jp-Agent-scroller">
+        <Group title="This notebook" sessions={sessions.filter(isLocal)} local />
+        <Group
+          title={notebook ? 'Elsewhere' : 'All sessions'}
+          sessions={sessions.filter(session => !isLocal(session))}
+          local={false}
+        />
+        <Message>
+          {!sessions.length && (matches ? 'No session matches.' : 'There are no sessions yet.')}
+        </Message>
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,22 @@
+import React from 'react';
+
+import type { ISession } from '../../card/protocol';
+import { LABELS } from '../../card/views/Frame';
+
+/** A session's state, in a mark and a word. An idle one has none. */
+export function State({
+  status
+}: {
+  status: ISession['status'] | 'disconnected';
+}): JSX.Element | null {
+  return status === 'idle' ? null : (
+    <span className="jp-Agent-state" data-status={status}>
+      <span className={status === 'working' ? 'jp-Agent-spinner' : 'jp-Agent-dot'} />
+      {LABELS[status]}
+    </span>
+  );
+}
+
+export function nameOf(session: ISession | null): string {
+  return session?.name || 'New session';
+}
