@@ -35,9 +35,26 @@ class Fault(Enum):
     def failure(self, provider: str, model: str, sign_in: str, detail: str = "") -> RuntimeFailure:
         """`detail` is the provider's own words, with secrets already masked."""
         message = f"{self.headline(provider, model)} {self._advice.format(sign_in=sign_in)}"
-        if detail := " ".join(encodable(detail).split()):
-            message += f" ({detail[:LONGEST_DETAIL]}{'…' * (len(detail) > LONGEST_DETAIL)})"
+        message += quoted(detail)
         return Limited(message) if self is Fault.LIMIT else RuntimeFailure(message)
+
+
+PASSING = {Fault.LIMIT, Fault.BUSY, Fault.SERVER, Fault.UNREACHABLE, Fault.CUT, Fault.STALLED}
+
+
+class Refusal(Exception):
+    """A request that came to nothing. The conversation may know a remedy."""
+
+    def __init__(self, fault: Fault, detail: str = "") -> None:
+        self.fault, self.detail = fault, detail
+        self.passing = fault in PASSING
+        self.retry_after: float | None = None
+
+
+def quoted(detail: str) -> str:
+    """A provider's own words, on one line and in brackets, to follow ours."""
+    detail = " ".join(encodable(detail).split())
+    return detail and f" ({detail[:LONGEST_DETAIL]}{'…' * (len(detail) > LONGEST_DETAIL)})"
 
 
 def retry_notice(headline: str, seconds: float, attempt: int, attempts: int) -> str:

@@ -9,6 +9,8 @@ from ..errors import AgentError
 from ..processes import Children
 from ..tools.protocol import Image, Result, ToolSpec
 
+FORM = '"Connect a model" in the Agent panel'  # as messages name it
+
 
 @dataclass(frozen=True)
 class Offer:
@@ -20,6 +22,8 @@ class Offer:
     problem: str = ""  # why it is not ready, and what would fix that
     guessed: bool = False  # several providers were ready, and the runtime picked this one
     recording: bool = False  # no model answers, so it is labelled, and never picked by default
+    chosen: bool = False  # the user connected this provider, so it needs no further consent
+    models: tuple[str, ...] = ()  # for a picker: what else could be named now
 
 
 @dataclass(frozen=True)
@@ -109,7 +113,10 @@ class Conversation(Protocol):
 
 
 class Runtime(Protocol):
-    """Registered under the entry point `jupyter_agent.runtimes`, and built with no arguments.
+    """Registered under the entry point `jupyter_agent.runtimes`.
+
+    It is built with one keyword argument, `environment`: a live mapping of the server's variables
+    and what the user has saved. Read it at each use, and never `os.environ`.
 
     Importing its module must be quick: leave heavy imports to `connect`, off the event loop.
     """
@@ -121,3 +128,9 @@ class Runtime(Protocol):
 
     async def connect(self, setup: Setup) -> Conversation:
         """Resume the transcript, or start anew if it is empty."""
+
+    async def discard(self, folder: Path) -> None:
+        """The session with this `Setup.folder` is closed for good: remove what is kept elsewhere.
+
+        Every runtime is told of every session, since a session may have changed runtimes.
+        """

@@ -15,20 +15,20 @@ step with that name. A step must succeed, or with `expect_error` must fail in a 
 import asyncio
 import json
 import re
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar
 
 from ..processes import Children
 from ..tools.protocol import Result
-from .protocol import Conversation, Host, Offer, Prompt, RuntimeFailure, Setup
+from .protocol import FORM, Conversation, Host, Offer, Prompt, RuntimeFailure, Setup
 
 RECORDINGS = Path(__file__).parents[1] / "tour" / "recordings"
 SECONDS_PER_WORD = 0.03
 CONNECT = (
-    "To use a real model, set ANTHROPIC_API_KEY or OPENAI_API_KEY and restart the server, or sign "
-    "in to Claude Code. Then choose it, as in `%%agent --runtime api` or `--runtime claude`."
+    f"To use a real model, choose {FORM}, set ANTHROPIC_API_KEY or OPENAI_API_KEY, or sign in to "
+    "Claude Code. Then name its runtime, as in `%%agent --runtime api` or `--runtime claude`."
 )
 
 Sleep = Callable[[float], Awaitable[None]]
@@ -52,7 +52,12 @@ class Recording:
 class ReplayRuntime:
     rank: ClassVar[int] = 1000
 
-    def __init__(self, folder: Path = RECORDINGS, sleep: Sleep = asyncio.sleep) -> None:
+    def __init__(
+        self,
+        folder: Path = RECORDINGS,
+        sleep: Sleep = asyncio.sleep,
+        environment: Mapping[str, str] | None = None,
+    ) -> None:
         self._folder, self._sleep = folder, sleep
 
     async def offer(self, model: str | None, children: Children) -> Offer:
@@ -63,6 +68,9 @@ class ReplayRuntime:
             lambda: [_load(path) for path in sorted(self._folder.glob("*.json"))]
         )
         return Replay(recordings, self._sleep)
+
+    async def discard(self, folder: Path) -> None:
+        """Nothing is kept."""
 
 
 class Replay:

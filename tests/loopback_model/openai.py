@@ -137,10 +137,10 @@ class OpenAI:
         for index, call in enumerate(reply.calls):
             rest.append(chunk(tool_calls=[{"index": index, **self._call(request, call, "")}]))
             rest.append(chunk(tool_calls=[{"index": index, "function": {"arguments": call.json}}]))
-        rest.append(chunk(self._stop(reply)))
+        rest.append(chunk(None if "finish_reason" in reply.omit else self._stop(reply)))
         if request.body.get("stream_options", {}).get("include_usage"):
             rest.append(data({**head, "choices": [], "usage": self._usage(request, reply)}))
-        return first, [*rest, "data: [DONE]\n\n"]
+        return first, rest if "[DONE]" in reply.omit else [*rest, "data: [DONE]\n\n"]
 
     def _head(self, request, kind):
         model = request.body["model"]

@@ -24,6 +24,7 @@ class Reply:
     stop: str | None = None  # "length" or "refusal", in place of the natural end
     cut: bool = False  # drop the connection after the text
     end_early: bool = False  # end the stream cleanly after the text, as a proxy might
+    omit: Sequence[str] = ()  # chat only: "finish_reason" or "[DONE]", as some servers do
     error: str | None = None  # after the text, send an error of this type inside the stream
     input_tokens: int | None = None  # report this, in place of the request's own count
     headers: dict[str, str] = field(default_factory=dict)

@@ -24,6 +24,8 @@ class LoopbackModel:
         self.requests = []  # those that took a step of the script, or found it empty
         self.side_requests = []  # the claude program's own, which offer no tools
         self.refusals = []  # the message for each request that a real provider would refuse
+        self.models = ["qwen3:8b", "gemma3:12b"]  # what GET /v1/models lists; or a Fail
+        self.listings = []  # the headers of each request for that list
         self._steps = collections.deque()
         self._changed = threading.Condition()
         self._holds, self._connections = [], set()
@@ -55,6 +57,7 @@ class LoopbackModel:
         """Forget the script and the requests, for the next test."""
         for record in (self._steps, self.requests, self.side_requests, self.refusals):
             record.clear()
+        self.listings.clear()
 
     def script(self, *steps):
         self._steps.extend(steps)
@@ -108,6 +111,16 @@ class Handler(BaseHTTPRequestHandler):
         self._start(200, {"content-length": "0"})
 
     def do_GET(self):
+        model = self.server.model
+        if self.path != "/v1/models":
+            return self._not_found()
+        model.listings.append({name.lower(): value for name, value in self.headers.items()})
+        if isinstance(model.models, Fail):
+            return self._json(model.models.status, OpenAI().error(model.models))
+        data = [{"id": name, "object": "model", "owned_by": "library"} for name in model.models]
+        return self._json(200, {"object": "list", "data": data})
+
+    def _not_found(self):
         self._json(404, {"error": {"type": "not_found_error", "message": "Not found"}})
 
     def do_POST(self):
@@ -120,7 +133,7 @@ class Handler(BaseHTTPRequestHandler):
         if path == "/v1/messages/count_tokens":
             return self._json(200, {"input_tokens": length // 4})
         if not (protocol := model.protocols.get(path)):
-            return self.do_GET()
+            return self._not_found()
         headers = {name.lower(): value for name, value in self.headers.items()}
         request = Request(json.loads(raw), length, headers, self.client_address[1], received_at)
         try:

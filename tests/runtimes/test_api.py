@@ -12,7 +12,7 @@ from jupyter_agent.runtimes.faults import COMPACTING
 from jupyter_agent.runtimes.protocol import Limited, Prompt, RuntimeFailure
 from jupyter_agent.tools.protocol import Image, Result
 
-from ..loopback_model import Call, Fail, Reply
+from ..loopback_model import Call, Fail, LoopbackModel, Reply
 from .rig import MODELS, Host, png, stop
 
 CELL = Call("add_cell", source="1")
@@ -65,13 +65,30 @@ async def test_a_broken_stream_is_never_taken_for_an_answer(rig, model, fault, w
     assert (host.calls, len(rig.delays)) == ([], 3)
 
 
-# Some servers of the chat protocol never say why a reply ended, so there it cannot be told.
-@pytest.mark.parametrize("kind", ["messages", "responses"])
 async def test_a_stream_that_a_proxy_ends_cleanly_in_the_middle_is_retried(rig, model):
-    model.script(Reply("Half", [CELL], end_early=True), "Whole.")
+    model.script(
+        Reply('Half "finish_reason": "stop"\ndata: [DONE]' * 2, [CELL], end_early=True), "Whole."
+    )
     host = await rig.send()
     assert "broke off its reply" in host.notices[0]
     assert host.said.endswith("Whole.")
+
+
+@pytest.mark.parametrize("kind", ["chat"])
+@pytest.mark.parametrize("omitted", ["finish_reason", "[DONE]"])
+async def test_a_chat_stream_needs_only_one_of_its_two_endings(rig, model, omitted):
+    model.script(Reply("Whole.", omit=[omitted]))
+    host = await rig.send()
+    assert (host.said, host.notices) == ("Whole.", [])
+
+
+@pytest.mark.parametrize("kind", ["messages"])
+async def test_a_redirect_does_not_take_the_key_to_another_server(rig, model):
+    with LoopbackModel() as other:
+        model.script(Fail(307, headers={"location": f"{other.url}/v1/messages"}))
+        other.script("Hello.")
+        await rig.send()
+        assert rig.env["ANTHROPIC_API_KEY"] not in str(other.requests[0].headers)
 
 
 async def test_a_silent_provider_is_given_up_on(rig, model):
@@ -202,7 +219,10 @@ async def test_openai_is_asked_not_to_store_the_conversation(rig, model):
 
 @pytest.mark.parametrize("kind", ["chat"])
 @pytest.mark.parametrize("name", ["ollama:qwen3:8b", "openai:local", "deepseek", "openrouter"])
-async def test_other_servers_work_and_get_no_key_but_their_own(rig, model, name):
+async def test_other_servers_work_and_get_no_key_but_their_own(rig, model, name, monkeypatch):
+    if not name.startswith("openai"):
+        monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "authorization: Bearer theirs\nX-Key: theirs")
+        monkeypatch.setenv("OPENAI_ORG_ID", "theirs")
     provider = name.partition(":")[0].upper()
     del rig.env["OPENAI_API_KEY"]
     rig.env[f"{provider}_BASE_URL"] = model.url if provider == "OLLAMA" else f"{model.url}/v1"
@@ -214,6 +234,7 @@ async def test_other_servers_work_and_get_no_key_but_their_own(rig, model, name)
     assert host.said == "Done."
     key = "none" if ":" in name else "its-own-key"
     assert model.requests[0].headers["authorization"] == f"Bearer {key}"
+    assert "theirs" not in str(model.requests[0].headers)
     assert (host.usages[0].cost_usd is None) == (":" in name)
 
 

@@ -2,14 +2,14 @@
 
 import asyncio
 import importlib
-import os
 from collections.abc import Mapping
+from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
 
 from ...processes import Children
 from ...secrets import Secrets
 from ..protocol import Conversation, Offer, RuntimeFailure, Setup
-from .providers import Choice, Patience, choose
+from .providers import Choice, Patience, choose, usable_models
 
 if TYPE_CHECKING:
     from .endpoint import Endpoint
@@ -19,20 +19,26 @@ class ApiRuntime:
     # Whoever has set a key is best served here: a session needs no process of its own.
     rank: ClassVar[int] = 10
 
-    def __init__(
-        self, environment: Mapping[str, str] = os.environ, patience: Patience | None = None
-    ) -> None:
+    def __init__(self, environment: Mapping[str, str], patience: Patience | None = None) -> None:
         self._environment = environment
         self._patience = patience or Patience()
         self._endpoints: dict[Choice, Endpoint] = {}
         self._loading = asyncio.Lock()
 
     async def offer(self, model: str | None, children: Children) -> Offer:
+        models = tuple(usable_models(self._environment))
         try:
             choice = choose(model, self._environment)
         except RuntimeFailure as problem:
-            return Offer(ready=False, model=model, problem=str(problem))
-        return Offer(True, choice.model, choice.destination, guessed=choice.guessed)
+            return Offer(ready=False, model=model, problem=str(problem), models=models)
+        return Offer(
+            True,
+            choice.model,
+            choice.destination,
+            guessed=choice.guessed,
+            chosen=choice.chosen,
+            models=tuple(dict.fromkeys([choice.model, *models])),
+        )
 
     async def connect(self, setup: Setup) -> Conversation:
         choice = choose(setup.model, self._environment)
@@ -44,6 +50,9 @@ class ApiRuntime:
 
         history = await asyncio.to_thread(History, setup.transcript, setup.transcript.load())
         return ApiConversation(self._endpoints[choice], history, setup)
+
+    async def discard(self, folder: Path) -> None:
+        """The transcript is all that is kept."""
 
     def _open(self, choice: Choice) -> "Endpoint":
         """Importing an SDK and building its client take seconds, so sessions share the result."""

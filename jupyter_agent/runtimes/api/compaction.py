@@ -21,9 +21,9 @@ from pydantic_ai.messages import (
 from pydantic_ai.models import ModelRequestParameters
 
 from ...templates import fill
-from ..faults import Fault
+from ..faults import Fault, Refusal
 from ..protocol import Host
-from .endpoint import Endpoint, Refusal
+from .endpoint import Endpoint
 from .history import CHARACTERS_PER_TOKEN, Item, items
 
 LONGEST_STEP = 3000  # characters of one call or result; the notebook still holds the rest

@@ -9,10 +9,10 @@ from pydantic_ai.models import ModelRequestParameters
 from pydantic_ai.tools import ToolDefinition
 
 from ...tools.protocol import Result
-from ..faults import COMPACTING, Fault
+from ..faults import COMPACTING, Fault, Refusal
 from ..protocol import Host, Prompt, Setup
 from .compaction import resumption, summarise
-from .endpoint import Endpoint, Refusal
+from .endpoint import Endpoint
 from .history import History, content
 
 ASSUMED_WINDOW = 128_000

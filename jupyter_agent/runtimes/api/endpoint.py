@@ -2,12 +2,13 @@
 
 import contextlib
 from collections.abc import Callable, Sequence
-from typing import cast
+from typing import Any, cast
 
 from pydantic_ai import exceptions as errors
 from pydantic_ai.direct import model_request_stream
 from pydantic_ai.messages import (
     ModelMessage,
+    ModelRequest,
     ModelResponse,
     PartDeltaEvent,
     PartStartEvent,
@@ -18,14 +19,17 @@ from pydantic_ai.messages import (
 )
 from pydantic_ai.models import ModelRequestParameters
 from pydantic_ai.settings import ModelSettings
+from pydantic_ai.tools import ToolDefinition
 
 from ...secrets import Secrets
 from ..blocks import encodable
-from ..faults import Fault, retry_notice
-from ..protocol import Host, RuntimeFailure, Usage
+from ..faults import Fault, Refusal, retry_notice
+from ..protocol import FORM, Host, RuntimeFailure, Usage
 from .models import build
-from .providers import Choice, Patience
+from .providers import Choice, Patience, variable
 
+GREETING = "Say OK."
+GREETING_TOKENS = 16  # the least that OpenAI's Responses allows
 # The first match wins, so each class comes before its base.
 FAULTS: list[tuple[type[Exception], Fault]] = [
     (errors.ModelAuthenticationError, Fault.KEY),
@@ -40,22 +44,12 @@ FAULTS: list[tuple[type[Exception], Fault]] = [
     (errors.ContentFilterError, Fault.DECLINED),
     (errors.UserError, Fault.REJECTED),
 ]
-PASSING = {Fault.LIMIT, Fault.BUSY, Fault.SERVER, Fault.UNREACHABLE, Fault.CUT, Fault.STALLED}
-
-
-class Refusal(Exception):
-    """A request that came to nothing. The conversation may know a remedy."""
-
-    def __init__(self, fault: Fault, detail: str = "") -> None:
-        self.fault, self.detail = fault, detail
-        self.passing = fault in PASSING
-        self.retry_after: float | None = None
 
 
 class Endpoint:
     def __init__(self, choice: Choice, patience: Patience, secrets: Secrets) -> None:
         self._choice, self._patience, self._secrets = choice, patience, secrets
-        self._model, self._settings = build(choice, patience.silence)
+        self._model, self._settings, self._client = build(choice, patience.silence)
         self.window = choice.window or self._model.context_window
 
     async def ask(
@@ -69,7 +63,7 @@ class Endpoint:
         delays, attempt = self._patience.delays, 0
         while True:
             try:
-                response = await self._stream(messages, parameters, say)
+                response = await self._stream(messages, parameters, self._settings, say)
             except Refusal as refusal:
                 if not refusal.passing or attempt == len(delays):
                     raise
@@ -88,14 +82,46 @@ class Endpoint:
 
     def explain(self, refusal: Refusal) -> RuntimeFailure:
         choice = self._choice
-        sign_in = f"Check {choice.provider.upper()}_API_KEY, and restart the server."
+        sign_in = f"Check the key, under {FORM} or in {variable(choice.provider, 'key')}."
         detail = self._secrets.mask(refusal.detail)
         return refusal.fault.failure(choice.destination, choice.name, sign_in, detail)
+
+    async def greet(self) -> None:
+        """The smallest request that a turn could make, sent once. Raises `Refusal`."""
+        # A server refuses a model that cannot call tools only if a tool is offered.
+        parameters = ModelRequestParameters(function_tools=[ToolDefinition(name="nothing")])
+        settings = {**self._settings, "max_tokens": GREETING_TOKENS}
+        greeting = ModelRequest.user_text_prompt(GREETING)
+        await self._stream([greeting], parameters, settings, lambda _: None)
+
+    async def models(self) -> list[str] | None:
+        """What a server of OpenAI's protocol offers, or None if it does not say. Or `Refusal`."""
+        import openai
+
+        try:
+            listing = await self._client.get("/models", cast_to=object)
+        except (openai.AuthenticationError, openai.PermissionDeniedError) as error:
+            raise Refusal(Fault.KEY, _words(error.body)) from None
+        except openai.APIConnectionError:
+            raise Refusal(Fault.UNREACHABLE) from None
+        except (openai.APIError, ValueError):
+            return None
+        match listing:
+            case {"data": None}:  # Ollama, before any model is pulled
+                return []
+            case {"data": [*models]}:
+                names = (model.get("id") for model in models if isinstance(model, dict))
+                return [name for name in names if isinstance(name, str)]
+        return None
+
+    async def close(self) -> None:
+        await self._client.close()
 
     async def _stream(
         self,
         messages: Sequence[ModelMessage],
         parameters: ModelRequestParameters,
+        settings: dict[str, Any],
         say: Callable[[str], None],
     ) -> ModelResponse:
         opened = False
@@ -103,7 +129,7 @@ class Endpoint:
             async with model_request_stream(
                 self._model,
                 messages,
-                model_settings=cast(ModelSettings, self._settings),
+                model_settings=cast(ModelSettings, settings),
                 model_request_parameters=parameters,
                 instrument=False,
             ) as stream:

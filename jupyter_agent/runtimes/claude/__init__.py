@@ -2,17 +2,19 @@
 
 import asyncio
 import importlib
-import os
 import re
 import time
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import ClassVar
 
 from ...processes import Children
 from ..protocol import Conversation, Offer, RuntimeFailure, Setup
 from .account import KEYS, ask_whether_signed_in, find_program, provider, sign_in_advice
+from .copies import remove_copies
 
 REMEMBER_SECONDS = 20
+ALIASES = ("sonnet", "opus", "fable", "haiku")
 # Full names, Bedrock's names, and the program's aliases.
 CLAUDE_MODEL = re.compile(r"(\w+\.)*claude-|arn:|sonnet|opus|haiku|fable|default$|best$", re.I)
 
@@ -23,7 +25,7 @@ class ClaudeRuntime:
 
     def __init__(
         self,
-        environment: Mapping[str, str] = os.environ,
+        environment: Mapping[str, str],
         clock: Callable[[], float] = time.monotonic,
     ) -> None:
         self._environment, self._clock = environment, clock
@@ -38,16 +40,19 @@ class ClaudeRuntime:
                 raise RuntimeFailure(f"Claude Code is not signed in. {sign_in_advice(program)}")
         except RuntimeFailure as problem:
             return Offer(ready=False, model=model, problem=str(problem))
-        return Offer(ready=True, model=model, provider=where)
+        return Offer(ready=True, model=model, provider=where, models=ALIASES)
 
     async def connect(self, setup: Setup) -> Conversation:
         program, name, where = find_program(), _name(setup.model), provider(self._environment)
         await asyncio.to_thread(importlib.import_module, ".conversation", __name__)
         from .conversation import ClaudeConversation
 
-        conversation = ClaudeConversation(program, name, where, setup, self._environment)
+        conversation = ClaudeConversation(program, name, where, setup, dict(self._environment))
         await conversation.start()
         return conversation
+
+    async def discard(self, folder: Path) -> None:
+        await asyncio.to_thread(remove_copies, folder, self._environment)
 
     async def _can_sign_in(self, program: str, children: Children) -> bool:
         if any(self._environment.get(key, "").strip() for key in KEYS):

@@ -11,9 +11,10 @@ from pathlib import Path
 
 from ...processes import Children
 from ..destination import ANTHROPIC_URL, destination
-from ..protocol import RuntimeFailure
+from ..protocol import FORM, RuntimeFailure
 
 KEYS = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN")
+SAVED = ("ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL")  # a child inherits no saved value
 CLOUDS = {
     "CLAUDE_CODE_USE_BEDROCK": "Amazon Bedrock",
     "CLAUDE_CODE_USE_VERTEX": "Google Vertex AI",
@@ -39,8 +40,8 @@ def find_program() -> str:
 
 def sign_in_advice(program: str) -> str:
     return (
-        f"Sign in from a terminal, with `{shlex.quote(program)} auth login`, or set a valid "
-        "ANTHROPIC_API_KEY and restart the server."
+        f"Sign in from a terminal, with `{shlex.quote(program)} auth login`, or give a valid "
+        f"key, under {FORM} or in ANTHROPIC_API_KEY."
     )
 
 

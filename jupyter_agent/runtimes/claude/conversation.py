@@ -20,7 +20,7 @@ from ...secrets import Secrets
 from ..blocks import text_blocks
 from ..faults import Fault
 from ..protocol import Crashed, Host, Prompt, ResumeFailed, RuntimeFailure, Setup
-from .account import sign_in_advice
+from .account import SAVED, sign_in_advice
 from .bridge import Bridge
 from .program import SERVER, Program
 from .reporter import Reporter
@@ -41,6 +41,7 @@ class ClaudeConversation:
     ) -> None:
         self._path, self._model, self._setup = path, model, setup
         self._secrets = Secrets(environment)
+        self._account = {name: environment[name] for name in SAVED if name in environment}
         self._reporter = Reporter(provider, sign_in_advice(path), self._secrets)
         self._stopping: asyncio.Task[None] | None = None
         self._closing: asyncio.Task[None] | None = None
@@ -51,7 +52,7 @@ class ClaudeConversation:
         self._id = _saved_id(self._setup.transcript.load())
         self._inbox: asyncio.Queue[Message | BaseException] = asyncio.Queue()
         self._bridge = Bridge(self._setup.tools, self._inbox.put_nowait)
-        self._program = Program(self._path, self._setup, self._model, self._id)
+        self._program = Program(self._path, self._setup, self._model, self._id, self._account)
         server: Any = {"type": "sdk", "name": SERVER, "instance": self._bridge.server}
         self._client = ClaudeSDKClient(
             ClaudeAgentOptions(mcp_servers={SERVER: server}), self._program

@@ -8,13 +8,14 @@ import asyncio
 import contextlib
 import json
 from asyncio.subprocess import PIPE
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Mapping
 from typing import Any
 
 from claude_agent_sdk import ProcessError, Transport
 
 from ...templates import fill
 from ..protocol import Setup
+from .copies import INSTRUCTIONS
 
 SERVER = "jupyter"
 LONGEST_LINE = 256 * 2**20  # the program echoes each result, images and all
@@ -53,9 +54,16 @@ VARIABLES = {
 
 
 class Program(Transport):
-    def __init__(self, path: str, setup: Setup, model: str | None, resume: str | None) -> None:
-        self._setup = setup
-        self._instructions = setup.folder / "instructions.md"
+    def __init__(
+        self,
+        path: str,
+        setup: Setup,
+        model: str | None,
+        resume: str | None,
+        account: Mapping[str, str],
+    ) -> None:
+        self._setup, self._account = setup, account
+        self._instructions = setup.folder / INSTRUCTIONS
         self._command = [path, *FLAGS, f"--system-prompt-file={self._instructions}"]
         self._command += [f"--model={model}"] if model else []
         self._command += [f"--resume={resume}", "--await-initialize"] if resume else []
@@ -68,7 +76,7 @@ class Program(Transport):
         self._process = await self._setup.children.start(
             *self._command,
             provider_keys=True,
-            variables=VARIABLES,
+            variables={**VARIABLES, **self._account},
             cwd=self._setup.folder,
             stdin=PIPE,
             stdout=PIPE,

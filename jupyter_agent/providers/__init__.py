@@ -1,0 +1,1 @@
+"""Keys and addresses that the user gives in a form, in place of variables."""

@@ -1,0 +1,20 @@
+"""The program keeps its own copy of each conversation, under the name of its working folder."""
+
+import contextlib
+import shutil
+from collections.abc import Mapping
+from pathlib import Path
+
+INSTRUCTIONS = "instructions.md"  # in the folder of every session that has run the program
+
+
+def remove_copies(folder: Path, environment: Mapping[str, str]) -> None:
+    """Only one session ever works in `folder`, so all under that name is its own. It blocks."""
+    if not (folder / INSTRUCTIONS).exists():
+        return
+    home = Path(environment.get("HOME") or Path.home())
+    projects = Path(environment.get("CLAUDE_CONFIG_DIR") or home / ".claude") / "projects"
+    with contextlib.suppress(ImportError):  # the extra has since been removed
+        from claude_agent_sdk import project_key_for_directory
+
+        shutil.rmtree(projects / project_key_for_directory(folder), ignore_errors=True)
