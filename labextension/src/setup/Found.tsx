@@ -1,0 +1,38 @@
+import React from 'react';
+
+import { Markdown } from '../card/views/Markdown';
+import type { IRuntime } from './protocol';
+
+const TITLES: Record<string, string> = { api: 'A key or a local model', claude: 'Claude Code' };
+
+function Finding({ runtime }: { runtime: IRuntime }): JSX.Element {
+  const { name, ready, model, provider, problem } = runtime;
+  return (
+    <li data-ready={ready}>
+      <div className="jp-AgentSetup-finding">
+        <span>{TITLES[name] ?? name}</span>
+        <span>{ready ? 'Ready' : 'Not ready'}</span>
+      </div>
+      <div className="jp-AgentSetup-hint">
+        {ready ? (
+          `${model ?? 'Its own choice of model'}, at ${provider}`
+        ) : (
+          <Markdown text={problem} />
+        )}
+      </div>
+    </li>
+  );
+}
+
+/** Each runtime: ready, or why not. */
+export function Found({ runtimes }: { runtimes: IRuntime[] }): JSX.Element {
+  return (
+    <ul className="jp-AgentSetup-found" aria-label="Found on this server">
+      {runtimes
+        .filter(runtime => !runtime.recording)
+        .map(runtime => (
+          <Finding key={runtime.name} runtime={runtime} />
+        ))}
+    </ul>
+  );
+}
