@@ -131,7 +131,7 @@ class AgentApp(ExtensionApp):
         )
         self._queue = Queue(
             *(database, records, events, sessions, approvals, conversations, self._runner),
-            *(self._commands.find, self._background),
+            *(self._commands.find, self._background, secrets),
         )
         self._warmer = Warmer(sessions, self._queue, speaker, conversations)
 

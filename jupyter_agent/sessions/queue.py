@@ -8,6 +8,7 @@ from ..approvals.manager import Approvals
 from ..approvals.rules import Mode
 from ..background import Background
 from ..errors import AgentError, Conflict, TooLarge, Unavailable
+from ..secrets import Secrets
 from ..store.database import Database, timestamp
 from ..store.events import Event, EventLog
 from ..templates import fill
@@ -36,10 +37,12 @@ class Queue:
         runner: Runner,
         find_command: Callable[[str], Invocation | None],
         background: Background,
+        secrets: Secrets,
     ) -> None:
         self._database, self._records, self._events = database, records, events
         self._sessions, self._approvals, self._conversations = sessions, approvals, conversations
         self._runner, self._find_command, self._background = runner, find_command, background
+        self._mask = secrets.mask
         self._running: dict[str, tuple[Turn, asyncio.Task[None]]] = {}
         self._commands: dict[asyncio.Task[None], str] = {}
         self._deleting: set[str] = set()
@@ -69,6 +72,11 @@ class Queue:
     ) -> TurnRecord:
         self._admit(session, text)
         items, images = (attached.items, attached.images) if attached else ((), {})
+        # A turn's text and the session's name are served as they are stored.
+        text = self._mask(text)
+        items = [
+            {**item, "text": self._mask(item["text"])} if "text" in item else item for item in items
+        ]
         id, now = secrets.token_hex(6), timestamp()
         record = TurnRecord(
             id, session, thread or id, origin, text, "queued", anchor, resumes, now, items, mode
@@ -196,8 +204,9 @@ class Queue:
         """Close what the last server left running, and go on with what it had accepted."""
         for record in self._records.turns_with("running"):
             self._runner.end_abandoned(record, _RESTARTED)
-        for session in self._records.sessions():
-            if self._approvals.find("pending", session.id):
-                self._refresh(session.id)
+        unfinished = {s.id for s in self._records.sessions() if s.status in ("working", "waiting")}
+        for session in unfinished | {turn.session for turn in self._records.turns_with("queued")}:
+            if self._approvals.find("pending", session):
+                self._refresh(session)
             else:
-                self._advance(session.id)
+                self._advance(session)
