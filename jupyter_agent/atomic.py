@@ -3,7 +3,7 @@
 import contextlib
 import os
 import secrets
-import stat
+import shutil
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -11,7 +11,7 @@ from pathlib import Path
 
 def replace_file(
     file: Path, data: bytes, last_check: Callable[[], None], *, private: bool = False
-) -> None:
+) -> os.stat_result:
     """If `last_check` raises, the file stays as it is. It blocks.
 
     The file keeps its permissions, but a `private` one is always its owner's alone.
@@ -27,9 +27,13 @@ def replace_file(
             if status and sys.platform != "win32":
                 with contextlib.suppress(PermissionError):
                     os.chown(draft, status.st_uid if os.geteuid() == 0 else -1, status.st_gid)
-                    os.chmod(draft, stat.S_IMODE(status.st_mode))
+                with contextlib.suppress(PermissionError):  # some network disks have no modes
+                    shutil.copystat(file, draft)  # with its access control list
+                    os.utime(draft)
             os.fsync(stream.fileno())
+        written = draft.stat()
         last_check()
         draft.replace(file)
+        return written
     finally:
         draft.unlink(missing_ok=True)

@@ -87,7 +87,8 @@ class Approvals:
                 row = {**asdict(approval), "proposal": json.dumps(asdict(proposal))}
                 self._database.insert("approvals", row)
                 self._announce("approval.requested", approval)
-            await self._waiters.wait(id)
+            while self.get(id).status == "pending":
+                await self._waiters.wait(id)
         except asyncio.CancelledError:
             if not self._stopping and self.get(id).status == "pending":
                 self.decide(id, "cancelled")

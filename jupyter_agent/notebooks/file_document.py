@@ -18,7 +18,7 @@ from .tabs import Intent, Tabs
 WRITE_DELAY = 0.4
 LONGEST_WRITE_DELAY = 30.0
 WRITE_TRIES = 5
-RENAME_GRACE = 0.1  # Jupyter announces a rename just after it has moved the file
+GRACE = 0.1  # for a program to finish writing, or for Jupyter to announce a rename
 
 
 class FileDocument:
@@ -177,17 +177,24 @@ class FileDocument:
         try:
             stamp = await self._storage.stamp(self.path)
         except NotFound:
-            await asyncio.sleep(RENAME_GRACE)
+            await asyncio.sleep(GRACE)
             if not await self._storage.exists(self.path):
                 await self._lose_file()
             stamp = await self._storage.stamp(self.path)
         if stamp == self.file.stamp and not reread:
             return
-        file = await self._storage.read(self.path, self.file.known)
-        file = replace(file, notebook=keep_trust(file.notebook, self.file.notebook))
-        if file.known.hash == self.file.known.hash and not reread:
-            self.file = replace(self.file, stamp=file.stamp)
+        try:
+            file = await self._storage.read(self.path, self.file.known)
+        except AgentError:
+            await asyncio.sleep(GRACE)
+            file = await self._storage.read(self.path, self.file.known)
+        if file.known.hash == self.file.known.hash:
+            # Only its trust can be new. It may differ from ours all the same, by a save hook.
+            written = keep_trust(self.file.notebook, file.notebook)
+            now = written if self.is_written else keep_trust(self.notebook, file.notebook)
+            self._adopt(replace(file, notebook=written, known=self.file.known), now)
             return
+        file = replace(file, notebook=keep_trust(file.notebook, self.file.notebook))
         while (rebased := rebase(self.file.notebook, ours := self.notebook, file.notebook)) is None:
             await self._rescuer.rescue(self.path, ours, "was changed by another program")
             if self.notebook.cells.keys() == ours.cells.keys():

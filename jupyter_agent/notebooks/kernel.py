@@ -66,6 +66,7 @@ class Kernel:
         self._heard = 0
         self._others = 1  # counts signs that a request which we don't await may be in the kernel
         self._others_cleared = 0
+        self._in_callback = False  # it is busy with a widget's message, or the like
         self._readers = [
             background.start(self._read(client.get_iopub_msg, self._published)),
             background.start(self._read(client.get_shell_msg, self._replied)),
@@ -102,6 +103,7 @@ class Kernel:
         """Wait until the kernel is idle. Our request waits here, where Stop can withdraw it."""
         async with self._turn:
             # The kernel answers in order, so once it has answered this, all before it has run.
+            self._others += self._in_callback
             while self._others_cleared != (others := self._others) or not self._heard:
                 await self._answer(self._track(self._client.kernel_info()))
                 self._others_cleared = others
@@ -208,6 +210,8 @@ class Kernel:
             if parent.get("msg_type") == "execute_request" and not parent.get("subshell_id"):
                 self._busy_with = id if is_busy else None
                 self._others += is_busy and not is_ours
+            elif not is_ours:
+                self._in_callback = is_busy
             if request and is_busy:
                 request.started.set()
             elif request and not request.idle.done():

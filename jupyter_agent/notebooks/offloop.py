@@ -3,9 +3,11 @@
 import asyncio
 import contextlib
 import copy
+import hashlib
 import io
 import os
 from collections.abc import Awaitable, Callable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -17,6 +19,18 @@ from ..atomic import replace_file
 T = TypeVar("T")
 
 
+@dataclass(frozen=True)
+class Stamp:
+    """A cheap sign that a file has changed."""
+
+    modified: object
+    size: int | None
+
+
+def stamp(status: os.stat_result) -> Stamp:
+    return Stamp((status.st_mtime_ns, status.st_ino), status.st_size)
+
+
 def is_stock(contents: Any) -> bool:
     """A subclass may hold things that belong to the event loop, so it stays there."""
     return type(contents) in (AsyncLargeFileManager, AsyncFileContentsManager)
@@ -25,7 +39,11 @@ def is_stock(contents: Any) -> bool:
 async def in_thread(
     contents: Any, work: Callable[[Any], Awaitable[T]], last_check: Callable[[], None]
 ) -> T:
-    """Give `work` a copy of the manager. `last_check` runs just before a file is replaced."""
+    """Give `work` a copy of the manager. `last_check` runs just before a file is replaced.
+
+    After a save, the copy's `written` has the stamp and hash of our own bytes, where they are
+    known. A later look at the file could take another program's write for ours.
+    """
     loop = asyncio.get_running_loop()
     twin = copy.copy(contents)
     twin.emit = lambda data: loop.call_soon_threadsafe(contents.emit, data)
@@ -42,13 +60,22 @@ async def in_thread(
         file = Path(os.path.realpath(os_path))
         with contents.perm_to_403(os_path):
             if contents.use_atomic_writing and _is_replaceable(file):
-                replace_file(file, text.getvalue().encode(encoding), last_check)
+                data = text.getvalue().encode(encoding)
+                hash = hashlib.new(contents.hash_algorithm, data).hexdigest()
+                twin.written = stamp(replace_file(file, data, last_check)), hash
                 return
         last_check()
         with contents.atomic_writing(os_path, encoding=encoding) as stream:
             stream.write(text.getvalue())
 
-    twin.atomic_writing = atomic_writing
+    def run_post_save_hooks(model: Any, os_path: str) -> None:
+        before = stamp(os.stat(os_path))
+        contents.run_post_save_hooks(model, os_path)
+        if stamp(os.stat(os_path)) != before:
+            twin.written = None
+
+    twin.atomic_writing, twin.run_post_save_hooks = atomic_writing, run_post_save_hooks
+    twin.written = None
 
     async def run() -> T:
         return await work(twin)

@@ -41,10 +41,12 @@ def rebase(old_file: Notebook, ours: Notebook, new_file: Notebook) -> Notebook |
     """Our unwritten changes on top of a file that someone else wrote, or None if they clash."""
     if ours is old_file:
         return new_file
-    patch = old_file.patch_to(ours)
     if is_same(new_file, ours):
         return new_file
-    if new_file.clashes(patch, old_file.patch_to(new_file).parts):
+    patch = old_file.patch_to(ours)
+    differing = set(new_file.patch_to(ours).parts) | set(ours.patch_to(new_file).parts)
+    theirs = [part for part in old_file.patch_to(new_file).parts if part in differing]
+    if new_file.clashes(patch, theirs):
         return None
     return replace(new_file.apply(patch), minor=max(ours.minor, new_file.minor))
 

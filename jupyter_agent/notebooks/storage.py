@@ -17,17 +17,10 @@ from . import offloop
 from .fields import Json
 from .identity import Known, identify
 from .notebook import FIRST_MINOR_WITH_IDS, Cell, Notebook
+from .offloop import Stamp
 
 T = TypeVar("T")
 LARGEST = 200_000_000
-
-
-@dataclass(frozen=True)
-class Stamp:
-    """A cheap sign that a file has changed."""
-
-    modified: object
-    size: int | None
 
 
 @dataclass(frozen=True)
@@ -101,21 +94,25 @@ class Storage:
             if over and not (os.path.exists(self._file(path)) and self._stat(path) == over):
                 raise FileChanged(409)
 
-        async def write(contents: Any) -> tuple[Json, Known]:
+        async def write(contents: Any) -> tuple[Json, Known, Stamp | None]:
             has_ids = notebook.minor >= FIRST_MINOR_WITH_IDS
             cells = [_storable(cell, has_ids) for cell in notebook.cells.values()]
             # A copy, since a save hook may change what it is given.
             content = nbformat.from_dict({**notebook.to_json(), "cells": cells})
             model = {"type": "notebook", "format": "json", "content": content}
             saved = await ensure_async(contents.save(model, path))
-            model = {**saved, **await _describe(contents, path)}
-            return model, Known.of(_hash(model), notebook.cells.values())
+            if written := self._is_stock and contents.written:
+                model = {**saved, "hash": written[1], "hash_algorithm": contents.hash_algorithm}
+            else:
+                model = {**saved, **await _describe(contents, path)}
+            known = Known.of(_hash(model), notebook.cells.values())
+            return model, known, written[0] if written else None
 
         if over and await self.stamp(path) != over:
             raise Conflict(f"{path} changed on disk.")
         with _explained(path, "saved"):
-            model, known = await self._run(write, unchanged)
-        return File(notebook, known, await self.stamp(path), model)
+            model, known, stamp = await self._run(write, unchanged)
+        return File(notebook, known, stamp or await self.stamp(path), model)
 
     async def create(self, path: str, notebook: Notebook) -> None:
         if not path.endswith(".ipynb"):
@@ -153,8 +150,7 @@ class Storage:
         return os.path.join(self._contents.root_dir, path)
 
     def _stat(self, path: str) -> Stamp:
-        status = os.stat(self._file(path))
-        return Stamp((status.st_mtime_ns, status.st_ino), status.st_size)
+        return offloop.stamp(os.stat(self._file(path)))
 
     async def _run(
         self, work: Callable[[Any], Awaitable[T]], last_check: Callable[[], None] = lambda: None

@@ -1,7 +1,7 @@
 """A session's log as Markdown: whole for a person, or its latest part for a new conversation."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 
 from ..store.events import Event
 from ..tools.clipping import clip
@@ -24,11 +24,11 @@ def markdown(events: Iterable[Event]) -> str:
     return "".join(map(_piece, events)).strip() + "\n"
 
 
-def recent(newest_first: Iterable[Event], without_turn: str) -> str:
+def recent(newest_first: Iterable[Event], turns: Container[str]) -> str:
     """Reads only as far back as fits."""
     pieces, room = [], SEED_LIMIT
     for event in newest_first:
-        if event["turn"] != without_turn and (piece := _piece(event)):
+        if event["turn"] in turns and (piece := _piece(event)):
             pieces.append(clip(piece, _SEED_PIECE_LIMIT))
             if (room := room - len(pieces[-1])) < 0:
                 break

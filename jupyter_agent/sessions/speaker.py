@@ -100,5 +100,7 @@ class Speaker:
 
     def _seed(self, turn: Turn, session: Session) -> str:
         events = self._events.backwards(session.id, session.history_after)
-        earlier = history.recent(events, without_turn=turn.record.id)
+        started = self._events.of_type("turn.started", session.id)
+        spoken = {event["turn"] for event in started if event["runtime"]} - {turn.turn_id}
+        earlier = history.recent(events, spoken)  # slash commands are no part of a conversation
         return fill("sessions/seed.md", history=earlier) if earlier else ""

@@ -54,7 +54,8 @@ def test_new_forgets_the_conversation_and_keeps_the_log(work):
     work.model.script("Noted.")
     session.run("remember the walrus")
     session.run("/new")
-    assert "x = 1" in work.brief() and "walrus" not in work.model.requests[-1].text
+    assert work.brief().startswith(f"<context>\nNotebook {work.path}")
+    assert "walrus" not in work.model.requests[-1].text
     assert "walrus" in work.server.request("GET", f"sessions/{session.id}/export").text
 
 

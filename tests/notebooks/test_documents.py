@@ -11,6 +11,7 @@ import pytest
 from ..conftest import SHARED
 from ..loopback_model import Call, Reply
 from ..server import until
+from ..work import Work
 
 SAMPLES = sorted((SHARED / "data" / "notebooks").glob("*.ipynb"))
 
@@ -233,6 +234,41 @@ def test_a_missing_notebook_is_created_with_its_folders(work):
 def test_a_path_that_can_be_no_notebook_is_refused(work, path):
     assert work.server.request("POST", "sessions", {"notebook": path}).status_code in (400, 404)
     assert not (work.server.root / ".hidden").exists()
+
+
+STRIP = """
+def strip(model, **kwargs):
+    for cell in model["content"]["cells"]:
+        cell["outputs"] = []
+def mark(os_path, **kwargs):
+    open(os_path, "a").write("\\n")
+c.FileContentsManager.pre_save_hook = strip
+c.FileContentsManager.post_save_hook = mark
+"""
+
+
+def test_save_hooks_shape_the_file_and_not_what_tabs_and_the_agent_see(
+    tmp_path, start_server, model
+):
+    (config := tmp_path / "hook.py").write_text(STRIP)
+    work = Work(start_server(args=[f"--config={config}"]), model)
+    for source in ("print('one')", "print('two')"):
+        work.call("add_cell", source=source)
+    assert [cell.outputs for cell in work.cells] == [[], []] and work.file.read_text()[
+        -2:
+    ] == "\n\n"
+    cells = pull(work)["model"]["content"]["cells"]
+    assert [cell["outputs"][0]["text"] for cell in cells] == ["one\n", "two\n"]
+
+
+def test_trusting_a_live_notebook_shows_at_the_next_load(work):
+    output = nbformat.v4.new_output("display_data", {"text/html": "<b>hi</b>"})
+    work.start(nbformat.v4.new_code_cell("", id="c0", outputs=[output]))
+    before = work.file.stat().st_mtime_ns
+    for trusted in (False, True):
+        assert pull(work)["model"]["content"]["cells"][0]["metadata"]["trusted"] is trusted
+        work.server.api("POST", f"/contents/{work.path}/trust")
+    assert work.file.stat().st_mtime_ns == before
 
 
 HOOK = """

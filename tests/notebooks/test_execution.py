@@ -78,6 +78,21 @@ def test_stop_never_interrupts_the_users_cells(work):
     assert work.cells[1].execution_count is None
 
 
+def test_our_cell_waits_for_a_widgets_callback_where_stop_can_withdraw_it(work):
+    session = work.start("")
+    user = work.user()
+    register = "get_ipython().kernel.comm_manager.register_target"
+    user.run(f"{register}('slow', lambda *_: exec({work.gate()!r}))")
+    content = {"comm_id": "c", "target_name": "slow", "data": {}}
+    user.client.shell_channel.send(user.client.session.msg("comm_open", content))
+    work.await_gate()
+    begin(work, Call("add_cell", source="ran = True"))
+    until(lambda: len(work.cells) == 2)
+    session.interrupt()
+    work.open_gate()
+    assert user.run("'ran' in dir()")[1][0]["data"]["text/plain"] == "False"
+
+
 def test_our_error_does_not_abort_the_users_queued_cell(work):
     session = work.start("")
     user = work.user()

@@ -17,5 +17,5 @@ def test_a_seed_holds_the_latest_of_a_long_log_and_reads_no_further():
             yield {"type": "text", "turn": "old", "text": f"{number} " + "x" * 5000}
         raise AssertionError("read too far back")
 
-    seed = history.recent(newest_first(), without_turn="new")
+    seed = history.recent(newest_first(), {"old"})
     assert len(seed) < 30_000 and seed.index("999 ") < seed.index("1000 ")
