@@ -52,6 +52,8 @@ async def try_out(
         fault = refusal.fault
         words = [fault.headline(who, choice.name), ADVICE.get(fault, "Check the address.")]
         message = " ".join(words) + quoted(secrets.mask(refusal.detail))
+    except (AttributeError, LookupError, TypeError, ValueError):  # SDKs trust a reply's shape
+        message = f"{who} answered, but not as a model would. Check the address."
     else:
         return Outcome(
             True, f"It works: {choice.name} answered from {choice.destination}.", models or []

@@ -2,6 +2,7 @@
 
 import socket
 import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
@@ -78,6 +79,39 @@ async def test_a_closed_port_is_named(providers, name):
         address = f"127.0.0.1:{closed.getsockname()[1]}"
         outcome = await providers.test(name, Edit(url=address, key=KEY))
     assert not outcome.ok and f"{address} could not be reached" in outcome.message
+
+
+@pytest.mark.parametrize(
+    ("name", "model"), [("anthropic", ""), ("local", "gpt-6.2-sol"), ("local", "gemma")]
+)
+@pytest.mark.parametrize(
+    ("kind", "body"),
+    [
+        ("text/html", b"<html>Sign in</html>"),
+        ("application/json", b'{"data": [1'),
+        ("text/event-stream", b"data: \xff{\n\n"),
+        ("text/event-stream", b'event: message_start\ndata: {"choices": [1]}\n\ndata: [DONE]\n\n'),
+    ],
+    ids=["page", "json", "bytes", "events"],
+)
+async def test_an_address_that_is_no_model_server_gets_a_message(
+    providers, name, model, kind, body
+):
+    class Page(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.rfile.read(int(self.headers.get("content-length", 0)))
+            self.wfile.write(
+                b"HTTP/1.0 200 OK\r\ncontent-type: %b\r\n\r\n%b" % (kind.encode(), body)
+            )
+
+        do_POST = do_GET
+
+    with HTTPServer(("127.0.0.1", 0), Page) as site:
+        threading.Thread(target=site.serve_forever, args=[0.01], daemon=True).start()
+        address = f"127.0.0.1:{site.server_port}"
+        outcome = await providers.test(name, Edit(url=address, key=KEY, model=model))
+        site.shutdown()
+    assert not outcome.ok and "Check the address" in outcome.message, outcome
 
 
 async def test_a_server_that_never_finishes_is_given_up_on(model):

@@ -42,7 +42,7 @@ async def test_the_offer_follows_the_keys(model, environment, chosen, provider, 
 @pytest.mark.parametrize(
     ("model", "environment", "words"),
     [
-        (None, {}, "ANTHROPIC_API_KEY and OPENAI_API_KEY are not set"),
+        (None, {}, "ANTHROPIC_API_KEY and OPENAI_API_KEY are not set."),
         ("openai:gpt-5", ANTHROPIC, "Set OPENAI_API_KEY"),
         ("openai", {"OPENAI_BASE_URL": "https://api.openai.com/v1/"}, "Set OPENAI_API_KEY"),
         ("claude-sonnet-5", ANTHROPIC, "provider:name"),

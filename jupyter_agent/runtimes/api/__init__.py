@@ -44,7 +44,8 @@ class ApiRuntime:
         choice = choose(setup.model, self._environment)
         async with self._loading:
             if choice not in self._endpoints:
-                self._endpoints[choice] = await asyncio.to_thread(self._open, choice)
+                secrets = Secrets(dict(self._environment))
+                self._endpoints[choice] = await asyncio.to_thread(self._open, choice, secrets)
         from .conversation import ApiConversation
         from .history import History
 
@@ -54,9 +55,9 @@ class ApiRuntime:
     async def discard(self, folder: Path) -> None:
         """The transcript is all that is kept."""
 
-    def _open(self, choice: Choice) -> "Endpoint":
+    def _open(self, choice: Choice, secrets: Secrets) -> "Endpoint":
         """Importing an SDK and building its client take seconds, so sessions share the result."""
         importlib.import_module(".conversation", __name__)
         from .endpoint import Endpoint
 
-        return Endpoint(choice, self._patience, Secrets(self._environment))
+        return Endpoint(choice, self._patience, secrets)

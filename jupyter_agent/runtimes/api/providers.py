@@ -52,7 +52,7 @@ PROVIDERS = {
     "local": Provider("Your own server", "", None, local=True),
 }
 FORCED_WIRES: dict[str, Wire] = {"openai-chat": "chat", "openai-responses": "responses"}
-RESPONSES_ONLY = re.compile(r"gpt-(5\.[4-9]|[6-9])")  # so also behind a gateway
+RESPONSES_ONLY = re.compile(r"gpt-(5\.[6-9]|[6-9])")  # so also behind a gateway
 SUFFIXES: dict[Field, str] = {
     "key": "API_KEY",
     "url": "BASE_URL",
@@ -104,7 +104,8 @@ def choose(model: str | None, environment: Mapping[str, str]) -> Choice:
     chosen, ready = _chosen(environment), _ready_with_a_default(environment)
     if not model and not ready:
         raise RuntimeFailure(
-            "No key or local model was found. ANTHROPIC_API_KEY and OPENAI_API_KEY are not set."
+            "No provider is set up. None is saved, and ANTHROPIC_API_KEY and OPENAI_API_KEY are"
+            " not set."
         )
     prefix, _, name = (part.strip() for part in (model or ready[0]).partition(":"))
     prefix = prefix.lower()
@@ -199,8 +200,9 @@ def _wire(provider: str, name: str, official: bool) -> Wire:
     if provider == "anthropic":
         return "messages"
     # OpenAI's recent models call tools only through Responses, which few other servers speak.
-    recent = official or RESPONSES_ONLY.match(name)
-    return "responses" if provider == "openai" and recent else "chat"
+    if provider in ("openai", "local") and RESPONSES_ONLY.match(name):
+        return "responses"
+    return "responses" if provider == "openai" and official else "chat"
 
 
 def _window(provider: str, environment: Mapping[str, str]) -> int | None:

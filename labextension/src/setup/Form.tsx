@@ -78,7 +78,7 @@ export function Form({ connection, provider, onSaved }: IFormProps): JSX.Element
     <div className="jp-AgentSetup-form" onKeyDown={onKeyDown}>
       <Message tone="warn">
         {provider.stale &&
-          'What you saved here is not in use, because the server’s environment now gives another address. Save it again, or remove it.'}
+          'What you saved here is not in use, because the provider’s address has changed since, as it does when a variable is set. Save it again, or remove it.'}
       </Message>
       <Fields provider={provider} draft={draft} onChange={change} />
       <div className="jp-Agent-row" ref={buttons}>

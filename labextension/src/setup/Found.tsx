@@ -5,6 +5,19 @@ import type { IRuntime } from './protocol';
 
 const TITLES: Record<string, string> = { api: 'A key or a local model', claude: 'Claude Code' };
 
+/** A problem's first sentence is its cause. The rest can be long, with commands and paths. */
+function Problem({ text }: { text: string }): JSX.Element {
+  const end = text.indexOf('. ') + 1;
+  return end ? (
+    <details>
+      <summary>{text.slice(0, end)}</summary>
+      <Markdown text={text.slice(end)} />
+    </details>
+  ) : (
+    <Markdown text={text} />
+  );
+}
+
 function Finding({ runtime }: { runtime: IRuntime }): JSX.Element {
   const { name, ready, model, provider, problem } = runtime;
   return (
@@ -15,9 +28,9 @@ function Finding({ runtime }: { runtime: IRuntime }): JSX.Element {
       </div>
       <div className="jp-AgentSetup-hint">
         {ready ? (
-          `${model ?? 'Its own choice of model'}, at ${provider}`
+          `${model ?? 'Its own choice of model'}, from ${provider}`
         ) : (
-          <Markdown text={problem} />
+          <Problem text={problem} />
         )}
       </div>
     </li>
