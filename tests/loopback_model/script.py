@@ -28,6 +28,7 @@ class Reply:
     error: str | None = None  # after the text, send an error of this type inside the stream
     input_tokens: int | None = None  # report this, in place of the request's own count
     headers: dict[str, str] = field(default_factory=dict)
+    pause: float = 0  # seconds between the text's pieces
 
     def pieces(self):
         """The text in two parts, so that a reader must join them."""

@@ -152,6 +152,9 @@ class Handler(BaseHTTPRequestHandler):
     def _stream(self, request, reply, first, rest):
         streaming = {"content-type": "text/event-stream", "transfer-encoding": "chunked"}
         self._start(200, streaming | reply.headers)
+        while reply.pause and len(first) > 1:
+            self.wfile.write(chunk([first.pop(0)]))
+            time.sleep(reply.pause)
         if reply.hold or reply.cut:
             self.wfile.write(chunk(first))
             first = []

@@ -15,7 +15,8 @@ function takes(properties: Record<string, typeof TEXT>) {
 export function addCommands(
   { commands, shell }: JupyterFrontEnd,
   panel: PanelWidget,
-  palette: ICommandPalette | null
+  palette: ICommandPalette | null,
+  hasSidebarTabs: boolean
 ): void {
   const reveal = (focus: boolean): PanelModel => {
     if (!panel.isVisible) {
@@ -46,6 +47,8 @@ export function addCommands(
     label: ({ toolbar }) => (toolbar ? '' : 'Open the Agent Panel'),
     caption: 'Open the Agent panel',
     icon: ({ toolbar }) => (toolbar ? panelIcon : undefined),
+    // Notebook 7 shows no tab for a closed sidebar, so there the notebook's toolbar has a button.
+    isVisible: ({ toolbar }) => !(toolbar && hasSidebarTabs),
     describedBy: takes({ session: TEXT, toolbar: { type: 'boolean' } }),
     execute: ({ session }) => {
       const model = reveal(true);

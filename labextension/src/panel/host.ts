@@ -36,8 +36,10 @@ export function createHost(
     model: following(connection, surroundings),
     settings,
     surroundings,
-    entries: async folder =>
-      (await serviceManager.contents.get(folder)).content as Contents.IModel[],
+    entries: async folder => {
+      const entries = (await serviceManager.contents.get(folder)).content as Contents.IModel[];
+      return entries.sort((a, b) => a.name.localeCompare(b.name));
+    },
     image: async route => {
       const { serverSettings } = serviceManager;
       const url = URLExt.join(serverSettings.baseUrl, 'api/agent', route);

@@ -24,3 +24,16 @@ export const selectionIcon = icon(
   'selection',
   'M8 3h3l1 1 1-1h3v2h-3v14h3v2h-3l-1-1-1 1H8v-2h3V5H8zM2 8h7v8H2zm13 0h7v8h-7z'
 );
+
+export const backIcon = icon('back', 'M4 12l7-7 1.4 1.4L7.8 11H20v2H7.8l4.6 4.6L11 19z');
+
+export const clockIcon = icon(
+  'clock',
+  'M12 2a10 10 0 1 0 0 20 10 10 0 0 0 0-20zm0 2a8 8 0 1 1 0 16 8 8 0 0 1 0-16zm-1 3h2v4.5l3.5 2.1-1 1.7L11 12.6z'
+);
+
+/** Lab's own is in colour, and would be a blot in the text's. */
+export const imageIcon = icon(
+  'image',
+  'M3 4h18v16H3zm2 2v12h14V6zm1.5 10.5 3.5-5 2.5 3 1.5-2 3.5 4zM15.5 8a1.5 1.5 0 1 0 0 3 1.5 1.5 0 0 0 0-3z'
+);

@@ -1,4 +1,4 @@
-import { ILayoutRestorer, type JupyterFrontEndPlugin } from '@jupyterlab/application';
+import { ILabShell, ILayoutRestorer, type JupyterFrontEndPlugin } from '@jupyterlab/application';
 import { ICommandPalette } from '@jupyterlab/apputils';
 import { IEditorLanguageRegistry } from '@jupyterlab/codemirror';
 import { INotebookTracker } from '@jupyterlab/notebook';
@@ -35,7 +35,7 @@ export const panelPlugin: JupyterFrontEndPlugin<void> = {
   description: "Shows the active notebook's conversation with the agent in the right sidebar.",
   autoStart: true,
   requires: [IAgentConnection, IEditorLanguageRegistry, INotebookTracker, ISettingRegistry],
-  optional: [ICommandPalette, ILayoutRestorer],
+  optional: [ICommandPalette, ILayoutRestorer, ILabShell],
   activate: (
     app,
     connection: IAgentConnection,
@@ -43,7 +43,8 @@ export const panelPlugin: JupyterFrontEndPlugin<void> = {
     tracker: INotebookTracker,
     registry: ISettingRegistry,
     palette: ICommandPalette | null,
-    restorer: ILayoutRestorer | null
+    restorer: ILayoutRestorer | null,
+    labShell: ILabShell | null
   ) => {
     const settings = watchSettings(registry);
     const services: ICardServices = {
@@ -54,6 +55,6 @@ export const panelPlugin: JupyterFrontEndPlugin<void> = {
     const panel = new PanelWidget(services, () => createHost(app, connection, tracker, settings));
     app.shell.add(panel, 'right', { rank: 50, type: 'Agent' });
     restorer?.add(panel, panel.id);
-    addCommands(app, panel, palette);
+    addCommands(app, panel, palette, labShell !== null);
   }
 };

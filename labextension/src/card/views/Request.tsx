@@ -1,4 +1,4 @@
-import React, { useRef, useState } from 'react';
+import React, { type ReactNode, useRef, useState } from 'react';
 
 import { AgentError } from '../../connection';
 import type { IDecision, IRequest } from '../protocol';
@@ -9,6 +9,12 @@ import { useAction } from './hooks';
 import { useServices } from './services';
 
 const CONFLICT = 409;
+
+const REST_OF_TURN = (
+  <span title="Approve the rest of this turn">
+    Approve the rest<span className="jp-Agent-ifWide"> of this turn</span>
+  </span>
+);
 
 interface IRequestProps {
   request: IRequest;
@@ -61,7 +67,7 @@ export function Request({ request, orphaned, onSettled }: IRequestProps): JSX.El
         onSettled(true);
       }
     });
-  const button = (label: string, decision: IDecision, look?: 'primary'): JSX.Element => (
+  const button = (label: ReactNode, decision: IDecision, look?: 'primary'): JSX.Element => (
     <ActionButton look={look} busy={busy} onClick={() => decide(decision)}>
       {label}
     </ActionButton>
@@ -99,7 +105,7 @@ export function Request({ request, orphaned, onSettled }: IRequestProps): JSX.El
           {button('Approve', { decision: 'approve' }, 'primary')}
           {kind === 'tool' &&
             !caution &&
-            button('Approve the rest of this turn', { decision: 'approve', rest_of_turn: true })}
+            button(REST_OF_TURN, { decision: 'approve', rest_of_turn: true })}
           {button('Deny', denial)}
           {kind === 'tool' && !orphaned && (
             <ActionButton look="quiet" onClick={() => setNote('')}>

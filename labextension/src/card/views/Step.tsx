@@ -2,6 +2,7 @@ import {
   caretRightIcon,
   checkIcon,
   closeIcon,
+  launchIcon,
   pauseIcon,
   stopIcon
 } from '@jupyterlab/ui-components';
@@ -84,9 +85,11 @@ export const Step = memo(function Step({ step }: { step: IStep }) {
         {notebook && cell && (
           <ActionButton
             look="quiet"
+            icon={launchIcon}
+            title="Show cell"
             onClick={() => showing.run(() => services.reveal(notebook, cell))}
           >
-            Show cell
+            <span className="jp-Agent-ifWide">Show cell</span>
           </ActionButton>
         )}
       </div>

@@ -1,11 +1,11 @@
 import { PathExt } from '@jupyterlab/coreutils';
-import { closeIcon, codeIcon, fileIcon, folderIcon, imageIcon } from '@jupyterlab/ui-components';
+import { closeIcon, codeIcon, fileIcon, folderIcon } from '@jupyterlab/ui-components';
 import React, { useEffect, useState } from 'react';
 
 import type { Attachment } from '../../card/protocol';
 import { focusCard, Icon } from '../../card/views/controls';
 import { useServices } from '../../card/views/services';
-import { selectionIcon, variableIcon } from '../icons';
+import { imageIcon, selectionIcon, variableIcon } from '../icons';
 import { firstLine, type ICellSummary } from '../state/completion';
 import { useHost } from './host';
 import { IconButton } from './IconButton';

@@ -1,9 +1,9 @@
-import { imageIcon, stopIcon } from '@jupyterlab/ui-components';
+import { stopIcon } from '@jupyterlab/ui-components';
 import React, { useRef, useState } from 'react';
 
 import type { Attachment } from '../../card/protocol';
 import { ActionButton, focusCard } from '../../card/views/controls';
-import { sendIcon } from '../icons';
+import { imageIcon, sendIcon } from '../icons';
 import { isBusy } from '../state/directory';
 import { identity } from '../state/drafts';
 import { IMAGE_TYPES } from '../state/images';
@@ -75,7 +75,7 @@ export function Composer({ cutOff }: { cutOff: boolean }): JSX.Element {
         <Input
           draft={draft}
           notebook={notebook}
-          placeholder={busy ? 'Queue a message' : 'Ask anything. @ to attach, / for commands'}
+          placeholder={busy ? 'Queue a message' : 'Ask, @ to attach, / for commands'}
           onSubmit={submit}
         />
         <div className="jp-Agent-tools">

@@ -1,10 +1,11 @@
 import { PathExt } from '@jupyterlab/coreutils';
-import { addIcon, caretLeftIcon, listIcon, settingsIcon } from '@jupyterlab/ui-components';
+import { addIcon, settingsIcon } from '@jupyterlab/ui-components';
 import React from 'react';
 
 import { ActionButton, focusCard } from '../../card/views/controls';
 import { useFeed } from '../../card/views/hooks';
 import { useServices } from '../../card/views/services';
+import { backIcon, clockIcon } from '../icons';
 import type { Screen } from '../state/model';
 import { useHost, useStore } from './host';
 import { IconButton } from './IconButton';
@@ -56,11 +57,7 @@ export function Header({ screen, cutOff }: { screen: Screen; cutOff: boolean }):
   return (
     <div className="jp-Agent-header">
       {asked !== 'chat' && (
-        <IconButton
-          icon={caretLeftIcon}
-          label="Back"
-          onClick={() => model.set({ screen: 'chat' })}
-        />
+        <IconButton icon={backIcon} label="Back" onClick={() => model.set({ screen: 'chat' })} />
       )}
       {screen === 'chat' ? (
         <Title cutOff={cutOff} />
@@ -72,7 +69,7 @@ export function Header({ screen, cutOff }: { screen: Screen; cutOff: boolean }):
       {screen !== 'setup' && <IconButton icon={addIcon} label="New session" onClick={begin} />}
       {screen !== 'sessions' && (
         <IconButton
-          icon={listIcon}
+          icon={clockIcon}
           label={waiting.length ? `Sessions, ${waiting.length} waiting for you` : 'Sessions'}
           onClick={() => model.set({ screen: 'sessions' })}
         >

@@ -73,6 +73,10 @@ function Problem(): JSX.Element {
   return <Message tone="error">{problem ?? (connected && failure)}</Message>;
 }
 
+function focusInput(panel: HTMLElement): void {
+  (panel.querySelector<HTMLElement>('.jp-Agent-input') ?? panel).focus();
+}
+
 function Screens(): JSX.Element | null {
   const { model } = useHost();
   const { connection } = useServices();
@@ -96,10 +100,10 @@ function Screens(): JSX.Element | null {
   };
 
   // The control that had the focus goes with its screen, and the next screen's input gets it.
-  const focused = useRef<Element | null>(null);
-  focused.current = document.activeElement?.closest('.jp-Agent-panel') ?? null;
+  const focused = useRef<HTMLElement | null>(null);
+  focused.current = document.activeElement?.closest<HTMLElement>('.jp-Agent-panel') ?? null;
   useLayoutEffect(
-    () => (focused.current as HTMLElement | null)?.focus(),
+    () => void (focused.current && focusInput(focused.current)),
     [screen, !directory, !cause]
   );
 
@@ -127,11 +131,7 @@ export function Panel(): JSX.Element {
     <div
       className="jp-Agent-panel"
       tabIndex={-1}
-      onFocus={({ target, currentTarget }) => {
-        if (target === currentTarget) {
-          currentTarget.querySelector<HTMLElement>('.jp-Agent-input')?.focus();
-        }
-      }}
+      onFocus={({ target, currentTarget }) => target === currentTarget && focusInput(target)}
     >
       <Screens />
     </div>

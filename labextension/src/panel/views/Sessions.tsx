@@ -1,7 +1,7 @@
 import { Dialog, showDialog } from '@jupyterlab/apputils';
 import { Time } from '@jupyterlab/coreutils';
 import { deleteIcon, editIcon } from '@jupyterlab/ui-components';
-import React, { type KeyboardEvent, memo, useEffect, useRef, useState } from 'react';
+import React, { type KeyboardEvent, memo, useEffect, useReducer, useRef, useState } from 'react';
 import { flushSync } from 'react-dom';
 
 import type { ISession } from '../../card/protocol';
@@ -14,6 +14,7 @@ import { IconButton } from './IconButton';
 import { LineEditor } from './LineEditor';
 import { nameOf, State } from './State';
 
+const MINUTE_MS = 60_000;
 const PAUSE_MS = 150;
 /** How many rows of a group are drawn at a time. */
 const PAGE = 100;
@@ -28,6 +29,16 @@ async function confirmDeletion(session: ISession): Promise<boolean> {
     defaultButton: 0
   });
   return button.accept;
+}
+
+function Ago({ time }: { time: string }): JSX.Element {
+  const [, tick] = useReducer((ticks: number) => ticks + 1, 0);
+  useEffect(() => {
+    const timer = setInterval(tick, MINUTE_MS / 2);
+    return () => clearInterval(timer);
+  }, []);
+  const recent = Date.now() - Date.parse(time) < MINUTE_MS;
+  return <time dateTime={time}>{recent ? 'just now' : Time.formatHuman(time, 'short')}</time>;
 }
 
 const Row = memo(function Row(props: { session: ISession; shown: boolean; local: boolean }) {
@@ -70,9 +81,7 @@ const Row = memo(function Row(props: { session: ISession; shown: boolean; local:
               {!local && (
                 <span className="jp-Agent-clipped">{session.notebook ?? 'No notebook'}</span>
               )}
-              <time dateTime={session.updated_at}>
-                {Time.formatHuman(session.updated_at, 'short')}
-              </time>
+              <Ago time={session.updated_at} />
             </span>
           </button>
           <IconButton
@@ -168,7 +177,7 @@ export function Sessions(): JSX.Element {
         type="search"
         className="jp-Agent-field jp-Agent-input"
         aria-label="Search sessions"
-        placeholder="Search names, notebooks and messages"
+        placeholder="Search names and messages"
         maxLength={200}
         value={search}
         onChange={({ target }) => setSearch(target.value)}
