@@ -18,9 +18,10 @@ export class Answering {
     private readonly sight: Sight,
     private readonly current: () => InlineNotebook | undefined
   ) {
-    // A key that is held down would answer each request as it came.
+    // A key that is held down would answer each request as it came. Lab runs a key's command a
+    // moment later, so the key coming up says nothing.
     window.addEventListener('keydown', event => (this.repeating = event.repeat), true);
-    window.addEventListener('keyup', () => (this.repeating = false), true);
+    window.addEventListener('pointerdown', () => (this.repeating = false), true);
   }
 
   /** Those in the notebook that is in front, and any other that is on screen. */

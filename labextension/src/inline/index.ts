@@ -52,7 +52,7 @@ async function activate(
       return binding && CommandRegistry.formatKeystroke(binding.keys);
     },
     send: (notebook, text, attachments) =>
-      void commands.execute('jupyter-agent:send', { notebook, text, attachments })
+      commands.execute('jupyter-agent:send', { notebook, text, attachments })
   };
 
   const notebooks = new WeakMap<NotebookPanel, InlineNotebook>();
@@ -83,6 +83,8 @@ async function activate(
     item: statusItem(sight, goTo),
     align: 'left',
     rank: 1000,
+    // A narrow window shows only the items with a priority.
+    priority: 1,
     isActive: () => sight.requests.length > 0,
     activeStateChanged: sight.pending.changed
   });

@@ -196,7 +196,9 @@ export class InlineNotebook implements IReviewed {
       const { change, cell, edge } = place;
       if (change === current) {
         const language = panel.context.model.defaultKernelLanguage;
-        const props = { change, review, language, busy, keysOf: options.keysOf };
+        const { inputHidden, model } = this.cellAt(place);
+        const showsAbove = !inputHidden && model.sharedModel.source === change.after?.source;
+        const props = { change, review, language, busy, showsAbove, keysOf: options.keysOf };
         const view = <Change {...props} obstacle={review.obstacles.get(change.id)} />;
         put(`change ${change.id}`, place, view);
       }

@@ -20,7 +20,11 @@ export async function bringIntoSight(
   if (cell.isHidden) {
     NotebookActions.expandParent(cell, notebook);
   }
-  if (!cell.inViewport || cell.isPlaceholder()) {
+  // A new cell may well be in sight, once Lab has attached it.
+  for (let frame = 0; frame < STEADY_FRAMES && !cell.inViewport; frame++) {
+    await new Promise(requestAnimationFrame);
+  }
+  if (!cell.inViewport && !cell.isDisposed && wanted()) {
     // It rejects if another scroll takes its place.
     await notebook.scrollToItem(notebook.widgets.indexOf(cell), 'center').catch(() => undefined);
   }

@@ -1,3 +1,4 @@
+import { Notification } from '@jupyterlab/apputils';
 import type { Cell } from '@jupyterlab/cells';
 import type { NotebookPanel } from '@jupyterlab/notebook';
 import { Signal } from '@lumino/signaling';
@@ -5,7 +6,7 @@ import { Signal } from '@lumino/signaling';
 import type { Attachment } from '../../card/protocol';
 import type { IAsker, IDraft } from '../views/Ask';
 
-export type Send = (notebook: string, text: string, attachments: Attachment[]) => void;
+export type Send = (notebook: string, text: string, attachments: Attachment[]) => Promise<unknown>;
 
 function selectedText({ editor }: Cell): string {
   if (!editor?.hasFocus()) {
@@ -28,11 +29,11 @@ export class Asker implements IAsker {
   ) {}
 
   fix(cell: string): void {
-    this.ask(cell, 'Fix the error in this cell.');
+    void this.ask(cell, 'Fix the error in this cell.');
   }
 
   explain(cell: string): void {
-    this.ask(cell, 'Explain this cell, without changing anything.');
+    void this.ask(cell, 'Explain this cell, without changing anything.');
   }
 
   startPrompt(cell: Cell): void {
@@ -51,7 +52,11 @@ export class Asker implements IAsker {
       const more: Attachment[] = selection
         ? [{ kind: 'selection', id: cell, text: selection }]
         : [];
-      this.ask(cell, `Edit this cell: ${text}`, more);
+      void this.ask(cell, `Edit this cell: ${text}`, more).then(sent => {
+        // What was typed is not lost.
+        this.prompt ??= sent ? null : prompt;
+        this.changed.emit();
+      });
     } else if (prompt?.wasTyping) {
       // After sending, command mode is where the keys that answer the proposal work.
       panel.content.activeCell?.editor?.focus();
@@ -60,7 +65,14 @@ export class Asker implements IAsker {
     this.changed.emit();
   }
 
-  private ask(id: string, text: string, more: Attachment[] = []): void {
-    this.send(this.panel.context.localPath, text, [{ kind: 'cell', id, active: true }, ...more]);
+  private async ask(id: string, text: string, more: Attachment[] = []): Promise<boolean> {
+    const attachments: Attachment[] = [{ kind: 'cell', id, active: true }, ...more];
+    try {
+      await this.send(this.panel.context.localPath, text, attachments);
+      return true;
+    } catch (error) {
+      Notification.error(`Not sent: ${(error as Error).message}`, { autoClose: false });
+      return false;
+    }
   }
 }

@@ -39,7 +39,8 @@ export class Review {
   readonly obstacles = new Map<string, Obstacle>();
 
   private cursor = { id: '', index: 0 };
-  private lastRevert: IWholeChange[] = [];
+  /** What each revert of this review took away, the latest last. */
+  private reverts: IWholeChange[][] = [];
 
   constructor(
     private readonly changes: OpenChanges,
@@ -56,8 +57,9 @@ export class Review {
     return list.find(({ id }) => id === cursor.id) ?? list[cursor.index] ?? list[0];
   }
 
-  get canRedo(): boolean {
-    return this.lastRevert.length > 0;
+  /** How many changes `redo` would bring back. */
+  get redoable(): number {
+    return this.reverts.at(-1)?.length ?? 0;
   }
 
   open(turn: string | null, first?: ICellChange): void {
@@ -97,12 +99,12 @@ export class Review {
   /** Bring back what the last revert took away. */
   redo(): Promise<void> {
     return this.attempt(async () => {
-      const changes = this.lastRevert;
+      const changes = this.reverts.at(-1) ?? [];
       const result = revert(this.notebook.read(), changes);
       const done = changes.filter(({ id }) => !result.obstacles.has(id));
       await this.notebook.write(result);
       await this.changes.record(done, 'open');
-      this.lastRevert = [];
+      this.reverts.pop();
       this.report = { verb: 'Brought back', done: done.length, left: result.obstacles.size };
       this.cursor = { id: done[0]?.id ?? '', index: 0 };
     });
@@ -115,7 +117,7 @@ export class Review {
   private reset(scope: Review['scope']): void {
     this.scope = scope;
     this.problem = this.report = null;
-    this.lastRevert = [];
+    this.reverts = [];
     this.obstacles.clear();
   }
 
@@ -129,7 +131,7 @@ export class Review {
 
   private async accept(changes: readonly ICellChange[]): Promise<void> {
     await this.changes.record(changes, 'kept');
-    if (!this.list.length && !this.canRedo) {
+    if (!this.list.length && !this.redoable) {
       this.reset(null);
     }
   }
@@ -146,7 +148,7 @@ export class Review {
     const result = revert(now, changes, turn);
     const done = changes.filter(({ id }) => !result.obstacles.has(id));
     if (done.length) {
-      this.lastRevert = inverse(now, done, result);
+      this.reverts.push(inverse(now, done, result));
     }
     result.obstacles.forEach((obstacle, id) => this.obstacles.set(id, obstacle));
     // The file comes first: a change that is recorded as reverted has no mark to find it by.

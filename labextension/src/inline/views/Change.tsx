@@ -57,11 +57,13 @@ interface IChangeProps extends IMarkProps {
   keysOf: KeysOf;
   busy: boolean;
   obstacle: Obstacle | undefined;
+  /** The input right above shows the cell as the agent left it. */
+  showsAbove: boolean;
 }
 
 /** The change that is under review. */
 export function Change(props: IChangeProps): JSX.Element {
-  const { change, review, keysOf, busy, obstacle } = props;
+  const { change, review, keysOf, busy, obstacle, showsAbove } = props;
   const { before, after } = change;
   const kind = kindOf(change);
   const type = (after ?? before)?.cell_type;
@@ -77,7 +79,7 @@ export function Change(props: IChangeProps): JSX.Element {
       <div className="jp-Agent-requestHead">
         <strong>{title}</strong>
       </div>
-      {kind !== 'moved' && (
+      {kind !== 'moved' && !(kind === 'added' && showsAbove) && (
         <Code code={after?.source ?? ''} language={language} before={before?.source ?? ''} />
       )}
       <Message tone="warn">{obstacle && OBSTACLES[obstacle]}</Message>

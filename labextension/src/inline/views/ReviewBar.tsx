@@ -50,16 +50,18 @@ export function ReviewBar({ review }: { review: Review }): JSX.Element {
                   onClick={() => review.step(1)}
                 />
               </span>
-              <ActionButton busy={busy} onClick={() => void review.keepAll()}>
-                Keep all
-              </ActionButton>
-              <ActionButton
-                busy={busy}
-                title={severalTurns ? 'Revert the turn that made the change shown' : undefined}
-                onClick={() => void review.undoTurn()}
-              >
-                {severalTurns ? 'Undo this change’s turn' : 'Undo the turn'}
-              </ActionButton>
+              <span className="jp-Agent-row">
+                <ActionButton busy={busy} onClick={() => void review.keepAll()}>
+                  Keep all
+                </ActionButton>
+                <ActionButton
+                  busy={busy}
+                  title={severalTurns ? 'Revert the turn that made the change shown' : undefined}
+                  onClick={() => void review.undoTurn()}
+                >
+                  {severalTurns ? 'Undo this change’s turn' : 'Undo the turn'}
+                </ActionButton>
+              </span>
             </>
           )}
         </div>
@@ -67,9 +69,11 @@ export function ReviewBar({ review }: { review: Review }): JSX.Element {
       </div>
       <div className="jp-Agent-row jp-Agent-report" aria-live="polite">
         {report && inWords(report)}
-        {review.canRedo && (
+        {review.redoable > 0 && (
           <ActionButton look="quiet" busy={busy} onClick={() => void review.redo()}>
-            Redo
+            {report?.verb === 'Reverted' && report.done
+              ? 'Redo'
+              : `Redo ${changesInWords(review.redoable)}`}
           </ActionButton>
         )}
       </div>
