@@ -60,6 +60,7 @@ from .tools.registry import Toolbox
 from .tools.shell import ShellTool
 from .web import pages as page_routes
 from .web import stream as stream_routes
+from .web.handler import NoSuchRoute
 from .web.pages import Pages
 
 _EVENTS = "https://events.jupyter.org/jupyter_server"
@@ -187,7 +188,7 @@ class AgentApp(ExtensionApp):
             warmer=warmer,
             events=events,
             background=background,
-            ensure_notebook=self._documents.ensure,
+            ensure_notebook=self._ensure_notebook,
         )
         self._route(
             status_routes,
@@ -214,9 +215,14 @@ class AgentApp(ExtensionApp):
         self._route(prompt_routes, prompts=prompts, warmer=warmer, background=background, root=root)
         self._route(page_routes, events=events, pages=self._pages)
         self._route(stream_routes, events=events)
+        self.handlers.append(("api/agent/.*", NoSuchRoute))
 
     def _route(self, feature: ModuleType, **needs: Any) -> None:
         self.handlers += [(f"api/agent/{path}", handler, needs) for path, handler in feature.ROUTES]
+
+    async def _ensure_notebook(self, path: str) -> str:
+        """An absolute path into the root means that file, not a copy of its folders."""
+        return await self._documents.ensure(path.removeprefix(f"{self._root.as_posix()}/"))
 
     def _collaboration(self) -> Any:
         point = self._server.extension_manager.extension_points.get("jupyter_server_ydoc")
@@ -239,6 +245,10 @@ class AgentApp(ExtensionApp):
             for follower in (self._documents, self._seen, self._changes, self._sessions):
                 follower.follow_rename(old, new)
             await self._kernels.follow_rename(old, new)
+        elif data["action"] == "delete" and self._database.is_open:
+            for session in self._sessions.detach(data["path"].strip("/")):
+                self._changes.forget(session.id)
+                await self._queue.interrupt(session.id)
 
     async def _start_jupyter_server_extension(self, serverapp: Any) -> None:
         try:

@@ -15,7 +15,10 @@ from typing import Any, NamedTuple
 
 MIME = "application/vnd.jupyter-agent+json"
 METADATA_KEY = "jupyter_agent"
-USAGE = "Write %%agent [--runtime R] [--model M] [--mode MODE] [--new], with the prompt below it."
+USAGE = (
+    "Put %%agent [--runtime R] [--model M] [--mode MODE] [--new] on a cell's first line,"
+    " and the prompt on the lines below it."
+)
 CARDS = ("approvals",)
 UNSENT = "Jupyter Agent answers this prompt in JupyterLab or Notebook. Elsewhere nothing is sent."
 
@@ -86,7 +89,7 @@ def load_ipython_extension(ipython: Any) -> None:
         """
         if cell is None:
             if line.strip().lower() not in CARDS:
-                raise UsageError(f"Write %agent {' or '.join(CARDS)}. For a prompt: {USAGE}")
+                raise UsageError(f"%agent shows a card: {', '.join(CARDS)}. {USAGE}")
             card = {"card": line.strip().lower()}
             display({MIME: card, "text/plain": "This card shows in JupyterLab."}, raw=True)
             return

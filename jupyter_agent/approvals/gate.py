@@ -53,9 +53,9 @@ class Gate:
             caution=f"No runtime was named, so {provider} was picked. It will get your prompts,"
             " and the cells, outputs and files that the agent reads. You are asked once.",
         )
-        if (await self._ask(proposal, "provider")).status != "approved":
+        if (answer := await self._ask(proposal, "provider")).status != "approved":
             return False
-        self._approvals.accept(provider)
+        self._approvals.accept(provider, answer)
         return True
 
     async def allows_more_steps(self, taken: int) -> bool:

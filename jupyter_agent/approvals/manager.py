@@ -126,8 +126,12 @@ class Approvals:
         sql = "SELECT 1 FROM accepted_providers WHERE provider = ?"
         return self._database.execute(sql, provider).fetchone() is not None
 
-    def accept(self, provider: str) -> None:
+    def accept(self, provider: str, answer: Approval) -> None:
+        """The answer also settles the same question in other sessions."""
         self._database.execute("INSERT OR IGNORE INTO accepted_providers VALUES (?)", provider)
+        for other in self.find("pending"):
+            if (other.kind, other.proposal.title) == (answer.kind, answer.proposal.title):
+                self.decide(other.id, "approved", by=answer.by)
 
     def keep_pending(self) -> None:
         """The server is stopping: its turns end, but their requests wait for the next start."""

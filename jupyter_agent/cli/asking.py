@@ -52,15 +52,17 @@ def _converse(client: Client, request: Approval, settled: socket.socket) -> None
     may_grant = request["kind"] == "tool" and not request["caution"]
     choices = "[y] yes  [n] no" + ("  [a] all for the rest of this turn" if may_grant else "")
     while True:
-        answer = _read_line(f"  Approve? {choices}: ", settled).lower()
-        if answer in ("y", "yes") or (may_grant and answer in ("a", "all")):
+        line = _read_line(f"  Approve? {choices}: ", settled)
+        word, _, note = line.partition(" ")
+        if (answer := line.lower()) in ("y", "yes") or (may_grant and answer in ("a", "all")):
             client.approve(request["id"], rest_of_turn=answer.startswith("a"))
             return
-        if answer in ("n", "no"):
-            question = "  A note for the agent (optional): "
-            note = _read_line(question, settled) if request["kind"] == "tool" else ""
-            client.deny(request["id"], note or None)
+        if word.lower().rstrip(",.:") in ("n", "no"):
+            if request["kind"] == "tool" and not note:
+                note = _read_line("  A note for the agent (optional): ", settled)
+            client.deny(request["id"], note.strip() or None)
             return
+        stderr().line("  Type one of the letters in brackets.", "dim")
 
 
 def _read_line(question: str, settled: socket.socket) -> str:

@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import os
 import sys
 from argparse import Namespace
 from functools import partial
@@ -31,11 +32,27 @@ def run(args: Namespace) -> Exit:
     It goes on with the notebook's latest session, and starts a private server if none is running.
     """
     notebook, prompt = locate_notebook(args.notebook), read_text(args.prompt)
+    if args.prompt not in (None, "-") and _has_piped_data():
+        stderr().line("Standard input is not read when there is a PROMPT.", "yellow")
     treat_signals_as_ctrl_c()
     with _server_for(notebook) as client:
+        is_new = not notebook.exists()
         session = _session(client, path_on_server(client, notebook), args)
+        if is_new and notebook.exists():
+            stderr().line(f"Created {args.notebook}.", "dim")
         with if_killed(partial(client.interrupt, session["id"])):
             return _converse(client, session, prompt, args)
+
+
+def _has_piped_data() -> bool:
+    """Without reading any, since it may be a shell loop's."""
+    if sys.platform != "win32" and not os.isatty(0):
+        import fcntl
+        import termios
+
+        with contextlib.suppress(OSError):
+            return any(fcntl.ioctl(0, termios.FIONREAD, bytes(4)))
+    return False
 
 
 def _server_for(notebook: Path) -> contextlib.AbstractContextManager[Client]:

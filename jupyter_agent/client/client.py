@@ -4,7 +4,7 @@ import os
 import time
 from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any, cast
 from urllib.parse import quote
 
@@ -59,7 +59,7 @@ class Client:
 
     def spawn(
         self,
-        notebook: str | None = None,
+        notebook: str | PurePath | None = None,
         *,
         runtime: str | None = None,
         model: str | None = None,
@@ -68,7 +68,7 @@ class Client:
     ) -> Session:
         """Make a session, and its notebook if that does not exist."""
         body = {
-            "notebook": notebook,
+            "notebook": notebook.as_posix() if isinstance(notebook, PurePath) else notebook,
             "runtime": runtime,
             "model": model,
             "mode": mode,

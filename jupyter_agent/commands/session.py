@@ -66,10 +66,6 @@ class SessionCommands:
         if len(words) > 1:
             raise AgentError("Write /model MODEL, /model RUNTIME or /model RUNTIME MODEL.")
         model = words[0] if words else None
-        kept = None if turn.session.picked else turn.session.runtime
-        offer = (await self._catalogue.choose(runtime or kept, model)).offer
-        if not offer.ready:
-            raise AgentError(f"Nothing was changed. {offer.problem}")
         await self._sessions.change(
             turn.session_id, by_owner=_is_owners(turn), runtime=runtime, model=model
         )
@@ -78,8 +74,8 @@ class SessionCommands:
     @command(immediate=True)
     async def mode(self, turn: Turn, name: str = "") -> str:
         """Show or set what asks first: `ask`, `accept-edits`, `plan` or `auto`."""
-        session = await self._sessions.change(turn.session_id, by_owner=_is_owners(turn), mode=name)
-        return f"The mode is `{session.mode}`: {_MODES[session.mode]}."
+        await self._sessions.change(turn.session_id, by_owner=_is_owners(turn), mode=name)
+        return f"The mode is `{turn.mode}`: {_MODES[turn.mode]}."
 
     @command()
     async def compact(self, turn: Turn) -> str:
@@ -99,7 +95,7 @@ class SessionCommands:
             + (f", with {queued} queued." if queued else "."),
             f"Notebook: `{session.notebook}`" if session.notebook else "No notebook",
             self._using(turn),
-            f"Mode: `{session.mode}`",
+            f"Mode: `{turn.mode}`",
             *self._usage(session),
         ]
         return "\n".join(f"- {line}" for line in lines)

@@ -36,6 +36,8 @@ class Execution:
         try:
             reply = await kernel.execute(code, self._sink, store_history=self._document is not None)
             note = self._take_reply(reply)
+            for comm, outputs in self._outputs.by_widget().items():
+                kernel.fill_widget(comm, outputs)
         except KernelEnded as error:
             reply, note = {"status": "ended"}, f"It did not finish. {error}"
         finally:

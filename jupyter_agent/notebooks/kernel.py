@@ -137,6 +137,12 @@ class Kernel:
     def send_silently(self, code: str) -> None:
         self._client.execute(code, silent=True, allow_stdin=False, stop_on_error=False)
 
+    def fill_widget(self, comm: str, outputs: list[Json]) -> None:
+        """A tab fills an Output widget only from its own requests. The kernel echoes this to it."""
+        data = {"method": "update", "state": {"outputs": outputs}, "buffer_paths": []}
+        message = self._client.session.msg("comm_msg", {"comm_id": comm, "data": data})
+        self._client.shell_channel.send(message)
+
     async def interrupt(self) -> None:
         await ensure_async(self._manager.interrupt_kernel())
 

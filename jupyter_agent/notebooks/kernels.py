@@ -60,6 +60,11 @@ class Kernels:
                 return kernel
             where = {"path": path, "name": posixpath.basename(path), "type": "notebook"}
             try:
+                # Asked to start a kernel that it lacks, Jupyter later hangs as it shuts down.
+                specs = self._managers.kernel_spec_manager
+                await ensure_async(
+                    specs.get_kernel_spec(name or self._managers.default_kernel_name)
+                )
                 # Shielded: a kernel that is half started could never be used or shut down.
                 session = await asyncio.shield(
                     self._sessions.create_session(**where, kernel_name=name)

@@ -255,6 +255,10 @@ class Outputs:
         """What Output widgets took. It is not the cell's, but a model should see an error in it."""
         return [output for widget in self._widgets.values() for output in widget.snapshot()]
 
+    def by_widget(self) -> dict[str, list[Json]]:
+        """The same, by the id of each widget's comm."""
+        return {id: widget.snapshot() for id, widget in self._widgets.items()}
+
     def _area(self) -> _Area:
         if not self._capturing:
             return self._cell

@@ -9,6 +9,7 @@ from typing import Annotated
 
 from ..background import Background
 from ..errors import AgentError
+from ..magics import is_prompt
 from ..tools.paths import Paths
 from ..tools.protocol import Caller, Proposal, Result
 from .document import Document
@@ -100,6 +101,8 @@ class Workbench:
     async def kernel(self, target: Target) -> AsyncIterator[Kernel]:
         """The notebook's kernel, once it is idle."""
         kernel = await self._kernels.start(target.document.path, target.notebook.kernel_name)
+        if (run := kernel.current_run) and not is_prompt(run.code):
+            target.caller.notice("This step waits until the kernel has finished your code.")
         try:
             async with kernel.reserved():
                 yield kernel

@@ -2,8 +2,11 @@
 
 import asyncio
 import contextlib
+from collections.abc import Callable
+from functools import partial
 
 from .. import magics
+from ..approvals.rules import parse_mode
 from ..background import Background
 from ..errors import AgentError
 from ..notebooks.documents import Documents
@@ -52,13 +55,18 @@ class Prompts:
         """The cell's latest thread of turns, and why its prompt was not sent, if it was not."""
         if problem := self._problems.get((notebook, cell)):
             return [], problem
+        return self._thread(notebook, cell, hash), None
+
+    def _thread(self, notebook: str, cell: str, hash: str | None) -> list[TurnRecord]:
+        """With no hash, that of whichever prompt the cell sent last."""
         row = self._database.execute(
             "SELECT prompts.thread FROM prompts JOIN turns ON turns.id = prompts.thread"
             " JOIN sessions ON sessions.id = turns.session"
-            " WHERE cell = ? AND hash = ? AND notebook = ? ORDER BY prompts.rowid DESC LIMIT 1",
+            " WHERE cell = ? AND hash = coalesce(?, hash) AND notebook = ?"
+            " ORDER BY prompts.rowid DESC LIMIT 1",
             *(cell, hash, notebook),
         ).fetchone()
-        return self._records.thread(row["thread"]) if row else [], None
+        return self._records.thread(row["thread"]) if row else []
 
     async def send_again(self, notebook: str, id: str, reply: str | None) -> TurnRecord:
         """For the card. The prompt is what the cell shows, never what its saved output claims."""
@@ -69,23 +77,25 @@ class Prompts:
             if reply is not None:
                 return await self._reply(notebook, cell, _shown_hash(cell) or prompt.hash, reply)
             if under_way := self._under_way(notebook, cell["id"], prompt.hash):
-                return under_way
+                return under_way[0]
             turn = await self._send(notebook, cell["id"], prompt)
             if _shown_hash(cell) != prompt.hash:
                 await document.update(cell["id"], {"outputs": _outputs(cell, prompt.hash, None)})
             return turn
 
-    async def session_for(self, notebook: str, *, recording: bool = False) -> Session | None:
-        """The notebook's latest session. A real prompt never goes to a recording's."""
+    async def session_for(self, notebook: str) -> Session | None:
+        """The notebook's latest session that can take a real prompt."""
         for session in self._sessions.find(notebook):
-            if recording or session.runtime in (None, self._catalogue.default_runtime):
+            if await self._is_real(session):
                 return session
-            with contextlib.suppress(AgentError):  # its runtime is no longer installed
-                if not (
-                    await self._catalogue.offer(session.runtime or "", session.model)
-                ).recording:
-                    return session
         return None
+
+    async def _is_real(self, session: Session) -> bool:
+        if session.runtime in (None, self._catalogue.default_runtime):
+            return True
+        with contextlib.suppress(AgentError):  # its runtime is no longer installed
+            return not (await self._catalogue.offer(session.runtime or "", session.model)).recording
+        return False
 
     async def save_answer(self, turn: Turn, outcome: Outcome) -> None:
         """Keep the answer in the cell, so that it reads anywhere and is not asked for again."""
@@ -146,38 +156,50 @@ class Prompts:
         if not (answered or self._under_way(path, id, prompt.hash)):
             await self._send(path, id, prompt)
 
-    def _under_way(self, notebook: str, cell: str, hash: str) -> TurnRecord | None:
-        turns, _ = self.find(notebook, cell, hash)
-        return next((turn for turn in turns if turn.status in ("queued", "running")), None)
+    def _under_way(self, notebook: str, cell: str, hash: str | None) -> list[TurnRecord]:
+        turns = self._thread(notebook, cell, hash)
+        return [turn for turn in turns if turn.status in ("queued", "running")]
 
     async def _send(self, notebook: str, cell: str, prompt: magics.Prompt) -> TurnRecord:
-        settings, session = prompt.settings, None
-        if not prompt.new:
-            session = await self.session_for(notebook)
-        if session and "runtime" in settings:
-            offer = await self._catalogue.offer(settings["runtime"].lower(), settings.get("model"))
-            session = None if offer.recording else session
-        if session is None:
-            session = self._sessions.add(await self._sessions.draft(notebook=notebook, **settings))
-        elif settings:
-            await self._sessions.change(session.id, by_owner=True, **settings)
-        return self._start_thread(session, cell, prompt.hash, prompt.text, "magic")
+        """Its options start with its turn, and leave the turns ahead of it as they were asked."""
+        runtime, model, named_mode = map(prompt.settings.get, ("runtime", "model", "mode"))
+        mode = parse_mode(named_mode) if named_mode else None
+        session = None if prompt.new else await self.session_for(notebook)
+        if session and runtime and (await self._catalogue.offer(runtime.lower(), model)).recording:
+            session = None
+        switch = await self._sessions.switch(session, runtime, model) if session else {}
+        session = session or await self._new_session(notebook, runtime, model)
+        # The cell's earlier prompt has lost its card, so nobody could see or answer it.
+        for replaced in self._under_way(notebook, cell, None) if cell else ():
+            self._queue.cancel(replaced)
+        submit = partial(
+            self._queue.submit, session.id, prompt.text, "magic", mode=mode, switch=switch
+        )
+        return self._start_thread(notebook, cell, prompt.hash, submit)
 
     async def _reply(self, notebook: str, cell: Cell, hash: str, text: str) -> TurnRecord:
-        turns, _ = self.find(notebook, cell["id"], hash)
-        session = await self.session_for(notebook, recording=text.lstrip().startswith("/"))
-        session = session or self._sessions.add(await self._sessions.draft(notebook=notebook))
+        turns = self._thread(notebook, cell["id"], hash)
+        session = self._sessions.get(turns[-1].session) if turns else None
+        if not (session and (text.lstrip().startswith("/") or await self._is_real(session))):
+            session = await self.session_for(notebook) or await self._new_session(notebook)
+        submit = partial(self._queue.submit, session.id, text, "card")
         if not turns:
-            return self._start_thread(session, cell["id"], hash, text, "card")
-        return self._queue.submit(session.id, text, "card", thread=turns[0].thread)
+            return self._start_thread(notebook, cell["id"], hash, submit)
+        mode = turns[0].mode if turns[0].session == session.id else None
+        return submit(thread=turns[0].thread, mode=mode)
+
+    async def _new_session(
+        self, notebook: str, runtime: str | None = None, model: str | None = None
+    ) -> Session:
+        draft = await self._sessions.draft(notebook=notebook, runtime=runtime, model=model)
+        return self._sessions.add(draft)
 
     def _start_thread(
-        self, session: Session, cell: str, hash: str, text: str, origin: str
+        self, notebook: str, cell: str, hash: str, submit: Callable[..., TurnRecord]
     ) -> TurnRecord:
-        assert session.notebook
-        self._problems.pop((session.notebook, cell), None)
+        self._problems.pop((notebook, cell), None)
         with self._database.transaction():
-            turn = self._queue.submit(session.id, text, origin, anchor=cell or None)
+            turn = submit(anchor=cell or None)
             self._database.insert("prompts", {"thread": turn.id, "cell": cell, "hash": hash})
         self._queued({"turn": turn.id})
         return turn

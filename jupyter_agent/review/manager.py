@@ -92,6 +92,9 @@ class Changes:
         for notebook in notebooks:
             self._announce(notebook)
 
+    def forget(self, session: str) -> None:
+        self._database.execute("DELETE FROM changes WHERE session = ?", session)
+
     def follow_rename(self, old: str, new: str) -> None:
         moved = self._database.move_paths("changes", "notebook", old, new)
         for notebook in moved:

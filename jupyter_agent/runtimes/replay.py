@@ -130,8 +130,10 @@ def _check(step: Step, result: Result) -> None:
     needs_cell = step.expect_error or step.name
     if result.is_error == step.expect_error and (result.cells or not needs_cell):
         return
-    outcome = result.text.strip().rpartition("\n")[2][:300] if result.is_error else "It succeeded."
+    # A denial's own text is written for a model.
+    failure = result.text.strip().rpartition("\n")[2][:300] if result.cells else "It was not done."
     raise RuntimeFailure(
-        f"The recording stops here, because {step.tool} did not go as recorded: {outcome}\n"
+        "The recording stops here, because its last step did not go as recorded. "
+        f"{failure if result.is_error else 'It succeeded.'}\n"
         "A real model would adapt. To play it again, run the cells above, then send the prompt."
     )

@@ -16,6 +16,19 @@ from ..runtimes.protocol import FORM, Offer, Runtime
 class NoRuntime(AgentError):
     """No model can be reached yet."""
 
+    def __init__(self, problems: Mapping[str, str]) -> None:
+        """`problems` says, for each runtime, why it is not ready."""
+        self.problems = [f"- `{name}`: {problem}" for name, problem in problems.items()]
+        lines = [
+            f"No model is connected, so nothing was sent. Choose {FORM} to give a key or a local"
+            " model's address. This is what was found:",
+            "",
+            *self.problems,
+            "",
+            "Or take the tour, a recording that needs no key: `jupyter agent demo --tour`.",
+        ]
+        super().__init__("\n".join(lines))
+
 
 @dataclass(frozen=True)
 class Choice:
@@ -82,7 +95,7 @@ class Catalogue:
             model = model or self._model_for(name)
             offer = await self.offer(name, model)
             return Choice(name, offer, picked=offer.guessed)
-        problems = []
+        problems = {}
         model = model or self._default_model or None
         for name in await self._load():
             offer = await self.offer(name, model)
@@ -90,21 +103,8 @@ class Catalogue:
                 continue
             if offer.ready:
                 return Choice(name, offer, picked=model is None and not offer.chosen)
-            problems.append(f"- `{name}`: {offer.problem}")
-        raise NoRuntime(no_runtime_message(problems))
+            problems[name] = offer.problem
+        raise NoRuntime(problems)
 
     def _model_for(self, runtime: str) -> str | None:
         return self._default_model or None if self.default_runtime in ("", runtime) else None
-
-
-def no_runtime_message(problems: list[str]) -> str:
-    return "\n".join(
-        [
-            f"No model is connected, so nothing was sent. Choose {FORM} to give a key or a local"
-            " model's address. This is what was found:",
-            "",
-            *problems,
-            "",
-            "Or take the tour, a recording that needs no key: `jupyter agent demo --tour`.",
-        ]
-    )

@@ -47,7 +47,7 @@ class Message(Strict):
 
 def describe_turn(turn: TurnRecord) -> dict[str, Any]:
     fields = asdict(turn)
-    del fields["anchor"], fields["resumes"]
+    del fields["anchor"], fields["resumes"], fields["switch"]
     return fields
 
 

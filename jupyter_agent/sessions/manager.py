@@ -10,7 +10,7 @@ from ..errors import AgentError
 from ..store.database import Database, timestamp
 from ..store.events import EventLog
 from .catalogue import Catalogue, NoRuntime
-from .records import Records, Session, SessionStatus
+from .records import Records, Session, SessionStatus, Switch
 
 NAME_LIMIT = 200
 
@@ -94,14 +94,21 @@ class Sessions:
             changes["mode"] = parse_mode(mode)
             if is_looser(changes["mode"], session.mode) and not by_owner:
                 raise AgentError("Only the server's owner can loosen a session's mode.")
-        if runtime or model:
-            if runtime == session.runtime and not (model or session.picked):
-                model = session.model
-            kept = None if session.picked else session.runtime
-            changes |= await self._choose(runtime or kept, model)
+        changes |= await self.switch(session, runtime, model)
         if mode:  # the latest choice wins, even over a turn's own mode
             self._records.drop_turn_modes(id)
         return self._update(id, **changes)
+
+    async def switch(self, session: Session, runtime: str | None, model: str | None) -> Switch:
+        """What naming this runtime or model would change, for `apply`."""
+        if not (runtime or model):
+            return {}
+        if runtime == session.runtime and not (model or session.picked):
+            model = session.model
+        return await self._choose(runtime or (None if session.picked else session.runtime), model)
+
+    def apply(self, id: str, switch: Switch) -> None:
+        self._update(id, **switch)
 
     def set_status(self, id: str, status: SessionStatus) -> None:
         self._update(id, status=status)
@@ -124,6 +131,11 @@ class Sessions:
             for session in self.find(notebook):
                 self._announce(session)
 
+    def detach(self, path: str) -> list[Session]:
+        """A new notebook under a deleted one's name must not get its conversation or its mode."""
+        gone = [s for s in self.find() if f"{s.notebook}/".startswith(f"{path}/") and s.notebook]
+        return [self._update(session.id, notebook=None) for session in gone]
+
     def notify(self, notebook: str, text: str) -> None:
         """Tell the notebook's latest session, in its latest turn, where a card will show it."""
         for session in self.find(notebook)[:1]:
@@ -136,13 +148,20 @@ class Sessions:
             self._events.forget(id)
             self._events.append("session.deleted", id)
 
-    async def _choose(self, runtime: str | None, model: str | None) -> dict[str, Any]:
-        model = _checked("model", model or "") or None
+    async def _choose(self, runtime: str | None, model: str | None) -> Switch:
+        """A name that cannot be used is refused, or it would stay and fail every later prompt."""
+        runtime, model = _checked("runtime", runtime or ""), _checked("model", model or "") or None
         try:
-            choice = await self._catalogue.choose(_checked("runtime", runtime or ""), model)
-        except NoRuntime:
-            return {"runtime": None, "model": model, "picked": True}
-        model = choice.offer.model if choice.offer.ready else model
+            choice = await self._catalogue.choose(runtime, model)
+        except NoRuntime as error:
+            if model:
+                raise AgentError(
+                    "\n".join([f"`{model}` cannot be used.\n", *error.problems])
+                ) from None
+            return {"runtime": None, "model": None, "picked": True}
+        if not choice.offer.ready and (runtime or model):
+            raise AgentError(f"`{model or runtime}` cannot be used. {choice.offer.problem}")
+        model = choice.offer.model if choice.offer.ready else None
         return {"runtime": choice.runtime, "model": model, "picked": choice.picked}
 
     def _update(self, id: str, **changes: Any) -> Session:

@@ -15,7 +15,7 @@ from ..templates import fill
 from .attachments import Attached
 from .conversations import Conversations
 from .manager import Sessions
-from .records import Records, SessionStatus, TurnRecord
+from .records import Records, SessionStatus, Switch, TurnRecord
 from .runner import Invocation, Outcome, Runner
 from .turn import Turn
 
@@ -69,6 +69,7 @@ class Queue:
         resumes: str | None = None,
         attached: Attached | None = None,
         mode: Mode | None = None,
+        switch: Switch | None = None,
     ) -> TurnRecord:
         self._admit(session, text)
         items, images = (attached.items, attached.images) if attached else ((), {})
@@ -79,7 +80,18 @@ class Queue:
         ]
         id, now = secrets.token_hex(6), timestamp()
         record = TurnRecord(
-            id, session, thread or id, origin, text, "queued", anchor, resumes, now, items, mode
+            id,
+            session,
+            thread or id,
+            origin,
+            text,
+            "queued",
+            anchor,
+            resumes,
+            now,
+            items,
+            mode,
+            switch or {},
         )
         command = self._find_command(text)
         with self._database.transaction():
@@ -89,7 +101,7 @@ class Queue:
                 "turn.queued", session, id, origin=origin, text=text, attachments=items
             )
         if command and command.immediate:
-            task = self._background.start(self._run_command(self._runner.begin(record), command))
+            task = self._background.start(self._run_command(self._begin(record), command))
             self._commands[task] = session
             task.add_done_callback(self._commands.pop)
         else:
@@ -112,6 +124,13 @@ class Queue:
         if record.status != "queued":
             raise Conflict("This message is no longer queued.")
         self._runner.end(record, Outcome("interrupted", reason="withdrawn"))
+
+    def cancel(self, record: TurnRecord) -> None:
+        """Stop this turn alone, whether it runs or waits."""
+        if record.status == "queued":
+            self.withdraw(record.session, record.id)
+        elif (running := self._running.get(record.session)) and running[0].turn_id == record.id:
+            running[0].stop()
 
     async def interrupt(self, session: str) -> bool:
         """Stop the turn and all that waits behind it. False if there was nothing to stop."""
@@ -152,10 +171,14 @@ class Queue:
     def _advance(self, session: str, resting: SessionStatus | None = None) -> None:
         if not (self._stopping or session in self._running):
             for record in self._records.queue(session)[:1]:
-                turn = self._runner.begin(record)
+                turn = self._begin(record)
                 self._running[session] = turn, self._background.start(self._run(turn))
                 self._approvals.cancel_all(session)  # left over from before a restart
         self._refresh(session, resting)
+
+    def _begin(self, record: TurnRecord) -> Turn:
+        self._sessions.apply(record.session, record.switch)
+        return self._runner.begin(record)
 
     async def _run(self, turn: Turn) -> None:
         session, command = turn.session_id, self._find_command(turn.record.text)
@@ -198,6 +221,7 @@ class Queue:
                 "approval",
                 thread=asker.thread,
                 resumes=approval.id,
+                mode=asker.mode,
             )
 
     def _recover(self) -> None:

@@ -3,7 +3,7 @@
 import json
 import sqlite3
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
 from ..approvals.rules import Mode
@@ -13,9 +13,11 @@ from ..tools.protocol import Image
 
 SessionStatus = Literal["idle", "working", "waiting", "limited", "failed"]
 TurnStatus = Literal["queued", "running", "done", "error", "interrupted", "limited"]
+Switch = dict[str, Any]  # a session's runtime, model and picked; or none of them
 
 # The origins at which the server's owner typed the message. Their turns go first.
 OWNER_ORIGINS = ("rest", "cli", "magic", "card", "panel")
+_JSON_FIELDS = ("attachments", "switch")
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,7 @@ class TurnRecord:
     created_at: str
     attachments: Sequence[dict[str, Any]] = ()
     mode: Mode | None = None  # for this turn alone, in place of the session's
+    switch: Switch = field(default_factory=dict)  # made when the turn starts
     answer: str = ""
     error: str | None = None
 
@@ -85,9 +88,8 @@ class Records:
         return self._database.move_paths("sessions", "notebook", old, new)
 
     def add_turn(self, turn: TurnRecord, images: Mapping[int, Image]) -> None:
-        self._database.insert(
-            "turns", {**asdict(turn), "attachments": json.dumps(turn.attachments)}
-        )
+        packed = {name: json.dumps(getattr(turn, name)) for name in _JSON_FIELDS}
+        self._database.insert("turns", asdict(turn) | packed)
         for place, image in images.items():
             self._database.insert("images", {"turn": turn.id, "place": place, **asdict(image)})
 
@@ -96,7 +98,7 @@ class Records:
         return {row["place"]: Image(row["data"], row["media_type"]) for row in rows}
 
     def drop_turn_modes(self, session: str) -> None:
-        sql = "UPDATE turns SET mode = NULL WHERE session = ? AND status IN ('queued', 'running')"
+        sql = "UPDATE turns SET mode = NULL WHERE session = ? AND mode IS NOT NULL"
         self._database.execute(sql, session)
 
     def turn_mode(self, id: str) -> Mode | None:
@@ -130,7 +132,7 @@ class Records:
 
     def _turns(self, **filters: str | None) -> list[TurnRecord]:
         return [
-            TurnRecord(**{**row, "attachments": json.loads(row["attachments"])})
+            TurnRecord(**{**row, **{name: json.loads(row[name]) for name in _JSON_FIELDS}})
             for row in self._database.select("turns", filters)
         ]
 

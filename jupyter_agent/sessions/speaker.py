@@ -8,7 +8,7 @@ from ..secrets import Secrets
 from ..store.events import EventLog
 from ..templates import fill
 from . import history
-from .catalogue import Catalogue, NoRuntime, no_runtime_message
+from .catalogue import Catalogue, NoRuntime
 from .conversations import Conversations
 from .records import Records, Session
 from .turn import Turn
@@ -39,10 +39,10 @@ class Speaker:
             if offer.ready:
                 return offer
             if not session.picked:
-                raise NoRuntime(no_runtime_message([f"- `{session.runtime}`: {offer.problem}"]))
+                raise NoRuntime({session.runtime: offer.problem})
         choice = await self._catalogue.choose(None, None if session.runtime else session.model)
         if not choice.offer.ready:
-            raise NoRuntime(no_runtime_message([f"- `{choice.runtime}`: {choice.offer.problem}"]))
+            raise NoRuntime({choice.runtime: choice.offer.problem})
         self._records.update_session(
             session.id, runtime=choice.runtime, model=choice.offer.model, picked=choice.picked
         )

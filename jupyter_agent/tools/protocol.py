@@ -76,6 +76,9 @@ class Caller(Protocol):
     def notebook(self) -> str | None:
         """The session's notebook, as a path from the server's root."""
 
+    def notice(self, message: str) -> None:
+        """Tell the user, not the model."""
+
     async def require(self, proposal: Proposal) -> None:
         """Pass the gate early, for a tool that must look at something guarded in order to plan."""
 

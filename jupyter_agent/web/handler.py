@@ -11,7 +11,7 @@ from jupyter_server.base.handlers import APIHandler
 from tornado import web
 
 from .. import __version__
-from ..errors import AgentError, TooLarge
+from ..errors import AgentError, NotFound, TooLarge
 from ..validation import parse
 
 T = TypeVar("T")
@@ -72,3 +72,11 @@ class AgentHandler(APIHandler):
             self.answer({"message": str(error)}, error.status)
         else:
             super().write_error(status_code, **kwargs)
+
+
+class NoSuchRoute(AgentHandler):
+    @needs("read")
+    def get(self) -> None:
+        raise NotFound("There is no such route. `openapi.yml` lists them.")
+
+    post = put = patch = delete = get

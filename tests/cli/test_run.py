@@ -61,6 +61,12 @@ def test_a_run_that_is_killed_leaves_no_turn_and_no_loose_mode(agent, lab, provi
     until(lambda: [(s["mode"], s["status"]) for s in sessions(lab)] == [("ask", "idle")])
 
 
+def test_it_says_that_it_made_the_notebook_and_left_piped_data_unread(agent, provider):
+    provider.script("Done.")
+    told = agent("run", "typo.ipynb", "go", input=b"data").stderr
+    assert "Created typo.ipynb" in told and "Standard input is not read" in told
+
+
 def test_without_a_terminal_it_exits_4_and_leaves_nothing_behind(agent, lab, provider):
     provider.script(touch("unasked"))
     done = agent("run", "quiet.ipynb", "go", input=b"y\n", code=4)

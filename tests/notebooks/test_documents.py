@@ -224,6 +224,18 @@ def test_a_deleted_notebook_is_not_brought_back(work):
     assert os.listdir(work.folder) == []
 
 
+def test_a_new_notebook_under_a_deleted_ones_name_has_no_session(work):
+    work.call("add_cell", source="1", run=False)
+    work.server.api("DELETE", f"/contents/{work.path}")
+    until(lambda: work.session.state["notebook"] is None)
+    for route in ("sessions", "changes"):
+        assert work.server.api("GET", route, notebook=work.path)[route] == []
+
+
+def test_an_absolute_path_into_the_root_names_that_notebook(work):
+    assert work.server.session(str(work.file)).state["notebook"] == work.path
+
+
 def test_a_missing_notebook_is_created_with_its_folders(work):
     work.path = f"{work.folder.name}/a/b/new.ipynb"
     work.start()

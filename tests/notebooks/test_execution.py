@@ -52,6 +52,14 @@ def test_a_later_cell_updates_an_earlier_cells_display(work):
     until(lambda: work.cells[0].outputs[0].data["text/plain"] == "'after'")
 
 
+def test_an_output_widget_is_filled_with_what_it_captured(work):
+    code = "import ipywidgets\nbox = ipywidgets.Output()\nwith box: print('inside')"
+    _, held = work.do(
+        Call("add_cell", source=code), Call("run_code", code="box.outputs[0]['text']")
+    )
+    assert held.text == "'inside\\n'"
+
+
 def test_stop_interrupts_our_cell_and_keeps_its_output(work):
     session = begin(work, Call("add_cell", source=f"print('partial')\n{work.gate()}"))
     work.await_gate()

@@ -38,7 +38,7 @@ def test_a_patch_leads_from_one_notebook_to_the_other(one, other):
 
 @given(st.lists(notebooks, min_size=1, max_size=6))
 def test_a_tab_at_any_version_is_brought_up_to_date(history):
-    revisions, versions = Revisions("file"), ["file"]
+    revisions, versions = Revisions(["file"]), ["file"]
     for old, new in pairwise(history):
         revisions.advance(old.patch_to(new).parts)
         versions.append(revisions.version)

@@ -103,7 +103,40 @@ def test_an_edited_prompt_goes_to_the_same_session_and_new_starts_another(work, 
     assert fresh.id != edited.id and fresh.state["mode"] == "ask"
 
 
+def test_a_prompts_options_start_with_its_own_turn_and_its_mode_ends_there(work, user):
+    hold, run = threading.Event(), Call("shell", command="true")
+    work.model.script(Reply("Planning", [run], hold=hold), "Planned.", run, "Ran.", run)
+    session = session_of(work, run_prompt(user, "%%agent --mode plan\nfirst", "a"), "a")
+    session.next("text")
+    later = "%%agent --mode auto --model anthropic:claude-haiku-4-5\nsecond"
+    session_of(work, run_prompt(user, later, "b"), "b")
+    session_of(work, run_prompt(user, "%%agent\nthird", "c"), "c")
+    assert "haiku" not in session.state["model"]
+    hold.set()
+    session.next("approval.requested")
+    assert [step["status"] for step in session.seen("tool.finished")] == ["denied", "ok"]
+    assert ["haiku" in r.body["model"] for r in work.model.requests] == [False] * 2 + [True] * 3
+
+
+def test_an_edited_prompt_replaces_the_turn_of_its_old_words(work, user):
+    work.model.script(Call("shell", command="true"), "Mended.")
+    session = session_of(work, run_prompt(user, "%%agent\ntpyo"))
+    session.next("approval.requested")
+    run_prompt(user, "%%agent\ntypo")
+    assert [session.next("turn.finished")["status"] for _ in range(2)] == ["interrupted", "done"]
+
+
+def test_a_model_that_cannot_be_used_is_refused_and_not_kept(work, user):
+    work.model.script("Hello.", "Again.")
+    for cell in "ab":
+        bundle = run_prompt(user, "%%agent --model openai:gpt-5\nhello", cell)
+        assert "OPENAI_API_KEY" in until(lambda: state(work, bundle, cell)["problem"])  # noqa: B023
+        session = session_of(work, run_prompt(user, "%%agent\nhello", cell), cell)
+    assert [session.next("turn.finished")["status"] for _ in "ab"] == ["done"] * 2
+
+
 def test_a_reply_goes_on_below_the_agents_cells_and_joins_the_saved_answer(work, answered):
+    work.server.session(work.path)  # the notebook's latest, but not the one that was asked
     work.model.script(Call("add_cell", source="three = 3"), "Three.")
     work.server.api("POST", "prompts", {"notebook": work.path, "cell": "c1", "reply": "add"})
     work.session.next("turn.finished")

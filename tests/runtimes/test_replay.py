@@ -54,9 +54,9 @@ async def test_any_other_prompt_is_not_answered(replay):
 @pytest.mark.parametrize(
     ("results", "words"),
     [
-        ([Result("The user denied this.", is_error=True)], "add_cell .* denied"),
-        ([Result("1", cells=("c7",))], "add_cell .* It succeeded"),
-        ([RAISED, RAISED], "run_cells .* NameError"),
+        ([Result("The user denied this.", is_error=True)], "It was not done"),
+        ([Result("1", cells=("c7",))], "It succeeded"),
+        ([RAISED, RAISED], "NameError"),
     ],
 )
 async def test_a_step_that_does_not_go_as_recorded_stops_it(replay, results, words):

@@ -14,11 +14,14 @@ def test_a_provider_that_we_picked_is_named_and_asked_about_once(start_server, m
     assert request["kind"] == "provider" and "127.0.0.1" in request["caution"]
     assert session.next("turn.finished")["reason"] == "declined" and model.requests == []
 
-    model.script("One.", "Two.")
+    model.script("One.", "Two.", "Three.")
+    other = server.session("other.ipynb")
+    other.send("go")
+    other.next("approval.requested")
     session.send("go")
     session.decide()
-    assert session.next("turn.finished")["answer"] == "One."
-    assert server.session("other.ipynb").run()["answer"] == "Two."
+    assert [each.next("turn.finished")["status"] for each in (session, other)] == ["done"] * 2
+    assert server.session("third.ipynb").run()["answer"] == "Three."
 
 
 def test_a_named_model_is_the_users_own_choice(start_server, model):

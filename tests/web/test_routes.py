@@ -99,6 +99,11 @@ def test_a_bad_query_names_its_parameter(work, query):
     assert response.status_code == 400 and next(iter(query)) in response.json()["message"]
 
 
+def test_an_unknown_route_answers_in_json(work):
+    response = work.server.request("POST", "sesions", {})
+    assert response.status_code == 404 and "no such route" in response.json()["message"]
+
+
 def test_a_long_poll_that_hears_nothing_answers_empty(work):
     route = f"sessions/{work.start().id}/events"
     after = work.server.api("GET", "status")["seq"]

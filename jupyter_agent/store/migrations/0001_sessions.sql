@@ -34,6 +34,7 @@ CREATE TABLE turns (
     status TEXT NOT NULL,
     attachments TEXT NOT NULL,
     mode TEXT,
+    switch TEXT NOT NULL,
     anchor TEXT,
     resumes TEXT,
     answer TEXT NOT NULL,
