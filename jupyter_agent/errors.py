@@ -19,6 +19,12 @@ class TooLarge(AgentError):
     status = 413
 
 
+class Unwritable(AgentError):
+    """The disk is full or the file is read-only, so no other way to write it would do better."""
+
+    status = 507
+
+
 class Unavailable(AgentError):
     """Agents cannot run on this server, for example because another one holds the root."""
 

@@ -2,17 +2,18 @@
 
 import asyncio
 import contextlib
+import sqlite3
 import weakref
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
 from typing import Any
 
 from ..background import Background
-from ..errors import AgentError, Conflict, NotFound
+from ..errors import AgentError, Conflict, NotFound, Unavailable
 from .document import Document
 from .fields import Json
 from .file_document import FileDocument, describe_change
 from .journal import Journal
-from .notebook import FIRST_MINOR_WITH_IDS, Notebook
+from .notebook import FIRST_MINOR_WITH_IDS, Notebook, Patch
 from .recovery import Rescuer, is_same
 from .revisions import patch_of
 from .shared_document import SharedDocument
@@ -68,23 +69,40 @@ class Documents:
         async with self._lock(path):
             return self._find(path) or self._go_live(path, *await self._read(path))
 
-    async def load(self, path: str, since: str | None) -> Json:
-        """For a tab: the whole notebook, or its change since a version."""
+    @contextlib.asynccontextmanager
+    async def serving(self, path: str, size: int) -> AsyncIterator[None]:
+        """If the store fails, a tab saves as stock Lab does. On a full disk, that cuts the file."""
+        try:
+            yield
+        except sqlite3.Error as error:
+            await self._storage.check_room(path, size)
+            raise Unavailable(f"The agents' database cannot be used: {error}") from error
+
+    async def load(self, path: str, since: str | None, write: str | None) -> Json:
+        """For a tab: the whole notebook, or its change since a version and the fate of a write."""
         async with self._lock(path):
+            receipt = {"arrived": self._journal.has_arrived(write)} if write else {}
             if not (document := self._find(path)):
                 file, notebook = await self._read(path)
                 if notebook is file.notebook:
-                    return _loaded(file, since)
+                    return _loaded(file, since, self._journal.versions(path, file.known)) | receipt
                 document = self._go_live(path, file, notebook)
         # A tab loads anew after "Trust Notebook", which changes the signature and not the file.
         await document.refresh(reread=since is None)
         if since is not None:
-            return document.change(since)
+            return document.change(since) | receipt
         model = {**document.model, "format": "json", "content": document.notebook.to_json()}
-        running = list(document.running)
-        return {"version": document.version, "live": True, "running": running, "model": model}
+        return {"version": document.version, **document.state, "model": model}
 
-    async def save(self, path: str, base: str, notebook: Notebook) -> File:
+    async def patch(self, path: str, base: str, patch: Patch, write: str | None) -> FileDocument:
+        """For a tab: change a live notebook."""
+        if not (document := self._find(path)):
+            raise Conflict(f"{path} is no longer live. Merge, and send again.")
+        await document.refresh()
+        document.accept(base, patch, write)
+        return document
+
+    async def save(self, path: str, base: str, notebook: Notebook, write: str | None) -> File:
         """For a tab: save all of a notebook that is not live, if the file is still at `base`."""
         async with self._lock(path):
             stamp, known = await self._storage.stamp(path), self._journal.known(path)
@@ -94,8 +112,10 @@ class Documents:
                 or known.hash != await self._storage.hash(path)
             ):
                 raise Conflict(f"{path} has changed. Merge, and send again.")
+            self._journal.expect(write)
             file = await self._storage.write(path, notebook, stamp)
-            self._journal.remember(path, file.known)
+            with self._journal.receiving(write):
+                self._journal.remember(path, file.known)
         self._tabs.tell(path, {"type": "document.changed"})
         return file
 
@@ -173,11 +193,11 @@ class Documents:
             del self._live[document.path]
 
 
-def _loaded(file: File, since: str | None) -> Json:
+def _loaded(file: File, since: str | None, versions: list[str]) -> Json:
     version, notebook = file.known.version, file.notebook
     if since is None:
         model = {**file.model, "content": notebook.to_json()}
         return {"version": version, "live": False, "running": [], "model": model}
-    is_current = since == version
+    is_current = since in versions
     patch = patch_of(notebook, [] if is_current else None)
     return describe_change(since if is_current else None, version, notebook, patch)

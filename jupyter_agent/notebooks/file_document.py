@@ -37,10 +37,11 @@ class FileDocument:
         self.path, self.file, self.notebook = path, file, file.notebook
         self.running: set[str] = set()
         self.is_gone = False
+        self.is_failing = False  # the last write failed, so the file lacks what tabs have sent
         self._used_at = time.monotonic()
         self._storage, self._journal, self._tabs = storage, journal, tabs
         self._rescuer, self._background = rescuer, background
-        self._revisions = Revisions(file.known.version)
+        self._revisions = Revisions(journal.versions(path, file.known))
         self._shown: str | None = None  # the version that tabs have, while they are owed a change
         self._lock = asyncio.Lock()  # held while the file is read or written
         self._gathering = asyncio.Lock()
@@ -107,22 +108,29 @@ class FileDocument:
         (self.running.add if running else self.running.discard)(id)
         self._advance(Patch())
 
-    def accept(self, base: str, patch: Patch) -> None:
+    def accept(self, base: str, patch: Patch, write: str | None) -> None:
         """Apply a tab's patch, unless something in it has changed since the tab last looked."""
         changed = self._revisions.since(base)
         if changed is None or self.notebook.clashes(patch, changed):
             raise Conflict(f"{self.path} has changed. Merge, and send again.")
         if patch.parts:
-            self._commit(patch, self.notebook.apply(patch))
+            self._commit(patch, self.notebook.apply(patch), write=write)
 
     def change(self, since: str) -> Json:
         parts = self._revisions.since(since)
-        return describe_change(
-            None if parts is None else since,
-            self.version,
-            self.notebook,
-            patch_of(self.notebook, parts),
-        ) | {"live": True, "running": list(self.running)}
+        return (
+            describe_change(
+                None if parts is None else since,
+                self.version,
+                self.notebook,
+                patch_of(self.notebook, parts),
+            )
+            | self.state
+        )
+
+    @property
+    def state(self) -> Json:
+        return {"live": True, "running": list(self.running), "failing": self.is_failing}
 
     async def refresh(self, *, reread: bool = False) -> None:
         """Take in what someone else has written to the file."""
@@ -139,6 +147,13 @@ class FileDocument:
             raise failure
 
     async def _write(self) -> AgentError | None:
+        failure = await self._try_writing()
+        if self.is_failing != bool(failure):
+            self.is_failing = bool(failure)
+            self._show_soon()
+        return failure
+
+    async def _try_writing(self) -> AgentError | None:
         try:
             async with self._lock:
                 for _ in range(WRITE_TRIES):
@@ -155,9 +170,14 @@ class FileDocument:
             revision, started = self._revisions.number, time.monotonic()
             self.file = await self._storage.write(self.path, self.notebook, self.file.stamp)
             self._journal.remember(self.path, self.file.known, written_up_to=revision)
+            self._equate()
             # A large notebook is written less often, so that writing takes little of the time.
             took = time.monotonic() - started
             self._write_delay = min(max(WRITE_DELAY, 5 * took), LONGEST_WRITE_DELAY)
+
+    def _equate(self) -> None:
+        if self.is_written:
+            self._journal.equate(self.path, self.file.known, self.version)
 
     async def _keep_writing(self) -> None:
         failing = False
@@ -210,6 +230,7 @@ class FileDocument:
     def _adopt(self, file: File, notebook: Notebook) -> None:
         patch, upgraded = self.notebook.patch_to(notebook), notebook.minor != self.notebook.minor
         self.file, self.notebook = file, notebook
+        self.is_failing &= not self.is_written
         if patch.parts or upgraded:
             self._tabs.outdate_drafts(self.path)
             self._advance(patch)
@@ -221,21 +242,28 @@ class FileDocument:
         minor = max(self.notebook.minor, FIRST_MINOR_WITH_IDS)
         self._commit(patch, replace(self.notebook.apply(patch), minor=minor), passing)
 
-    def _commit(self, patch: Patch, result: Notebook, passing: bool = False) -> None:
+    def _commit(
+        self, patch: Patch, result: Notebook, passing: bool = False, write: str | None = None
+    ) -> None:
         if not passing:
-            self._journal.record(self.path, self._revisions.number + 1, patch, result)
+            with self._journal.receiving(write):
+                self._journal.record(self.path, self._revisions.number + 1, patch, result)
             self._tabs.outdate_drafts(self.path)
         self.notebook = result
         self._advance(patch)
 
     def _advance(self, patch: Patch) -> None:
         self._used_at = time.monotonic()
+        self._show_soon()
+        self._revisions.advance(patch.parts)
+        self._equate()
+        if not self.is_written and (self._writer is None or self._writer.done()):
+            self._writer = self._background.start(self._keep_writing())
+
+    def _show_soon(self) -> None:
         if self._shown is None:
             self._shown = self.version
             asyncio.get_running_loop().call_soon(self._show)
-        self._revisions.advance(patch.parts)
-        if not self.is_written and (self._writer is None or self._writer.done()):
-            self._writer = self._background.start(self._keep_writing())
 
     def _show(self) -> None:
         since, self._shown = self._shown, None

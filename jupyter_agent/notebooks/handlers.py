@@ -30,21 +30,24 @@ class DocumentHandler(_Handler):
 
     @needs("read")
     async def get(self, path: str) -> None:
+        path, since, write = self._path(path), self.query("since"), self.query("write")
         try:
-            self.answer(await self.documents.load(self._path(path), self.query("since")))
+            async with self.documents.serving(path, 0):
+                self.answer(await self.documents.load(path, since, write))
         except TooLarge as error:
             raise Unavailable(str(error)) from None
 
     @needs("write")
     async def put(self, path: str) -> None:
-        body = self._body()
+        path, body = self._path(path), self._body()
         content = _field(body, "content", dict)
         cells = _cells(content)
         _field(content, "nbformat_minor", int)
         notebook = Notebook.from_json(content)
         if len(notebook.cells) != len(cells):
             raise AgentError("Each cell needs an id of its own.")
-        file = await self.documents.save(self._path(path), _field(body, "base", str), notebook)
+        async with self.documents.serving(path, len(self.request.body)):
+            file = await self.documents.save(path, _field(body, "base", str), notebook, _id(body))
         self.answer({"version": file.known.version, "model": file.model})
 
     @needs("write")
@@ -58,12 +61,11 @@ class DocumentHandler(_Handler):
             return
         if intent not in ("commit", "save"):
             raise AgentError("intent must be draft, commit or save.")
-        document = await self.documents.live(path)
-        await document.refresh()
-        document.accept(base, patch)
-        self.tabs.patched(path, tab, None)
-        if intent == "save":
-            await document.flush()
+        async with self.documents.serving(path, len(self.request.body)):
+            document = await self.documents.patch(path, base, patch, _id(body))
+            self.tabs.patched(path, tab, None)
+            if intent == "save":
+                await document.flush()
         self.answer({"change": document.change(base), "model": document.model})
 
     def _path(self, path: str) -> str:
@@ -83,6 +85,10 @@ def _field(holder: Json, name: str, kind: type) -> Any:
     if not isinstance(holder.get(name), kind):
         raise AgentError(f"{name} must be a {kind.__name__}.")
     return holder[name]
+
+
+def _id(body: Json) -> str | None:
+    return _field(body, "write", str) if "write" in body else None
 
 
 def _cells(holder: Json) -> list[Json]:

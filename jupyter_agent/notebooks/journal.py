@@ -1,13 +1,17 @@
 """What the store keeps of a notebook: its file as we left it, and changes that it lacks."""
 
+import contextlib
 import json
+from collections.abc import Iterator
 from dataclasses import replace
 
+from ..errors import Conflict
 from ..store.database import Database
 from .identity import Known
 from .notebook import Notebook, Patch
 
 _CELL = "cell "
+RECEIPTS_KEPT = 10_000
 
 
 class Journal:
@@ -28,6 +32,39 @@ class Journal:
             if written_up_to is not None:
                 sql = "DELETE FROM unwritten WHERE path = ? AND revision <= ?"
                 self._database.execute(sql, path, written_up_to)
+
+    def equate(self, path: str, known: Known, live: str) -> None:
+        """A tab at this version lacks nothing of the file, which may lack the tab's outputs."""
+        sql = "INSERT OR REPLACE INTO written_versions VALUES (?, ?, ?)"
+        self._database.execute(sql, path, known.version, live)
+
+    def versions(self, path: str, known: Known) -> list[str]:
+        """The file's own version, then any that is equal to it."""
+        rows = self._database.select("written_versions", {"path": path, "file": known.version})
+        return [known.version, *(row["live"] for row in rows)]
+
+    @contextlib.contextmanager
+    def receiving(self, write: str | None) -> Iterator[None]:
+        """Keep a receipt for a tab's write, if what is done meanwhile succeeds."""
+        with self._database.transaction():
+            self.expect(write)
+            if write:
+                self._keep_receipt(write, arrived=True)
+            yield
+
+    def expect(self, write: str | None) -> None:
+        if write and self._database.select("receipts", {"id": write}):
+            raise Conflict("This write was sent before, or was given up.")
+
+    def has_arrived(self, write: str) -> bool:
+        """If not, it never will: a write that is still on its way is refused."""
+        self._keep_receipt(write, arrived=False)
+        return bool(self._database.select("receipts", {"id": write, "arrived": True}))
+
+    def _keep_receipt(self, write: str, *, arrived: bool) -> None:
+        self._database.execute("INSERT OR IGNORE INTO receipts VALUES (?, ?)", write, arrived)
+        sql = "DELETE FROM receipts WHERE rowid <= (SELECT max(rowid) FROM receipts) - ?"
+        self._database.execute(sql, RECEIPTS_KEPT)
 
     def record(self, path: str, revision: int, patch: Patch, result: Notebook) -> None:
         """Whole cells are kept, so that a recovery copy needs nothing of the file."""
@@ -73,5 +110,5 @@ class Journal:
 
     def follow_rename(self, old: str, new: str) -> None:
         with self._database.transaction():
-            for table in ("notebooks", "unwritten"):
+            for table in ("notebooks", "unwritten", "written_versions"):
                 self._database.move_paths(table, "path", old, new)

@@ -57,16 +57,19 @@ async def in_thread(
         # crashed save and restores the old one, and we write far more often than a person does.
         text = io.StringIO(newline="\n")
         yield text
-        file = Path(os.path.realpath(os_path))
+        file, data = Path(os.path.realpath(os_path)), text.getvalue().encode(encoding)
         with contents.perm_to_403(os_path):
             if contents.use_atomic_writing and _is_replaceable(file):
-                data = text.getvalue().encode(encoding)
                 hash = hashlib.new(contents.hash_algorithm, data).hexdigest()
                 twin.written = stamp(replace_file(file, data, last_check)), hash
                 return
         last_check()
-        with contents.atomic_writing(os_path, encoding=encoding) as stream:
-            stream.write(text.getvalue())
+        # Jupyter puts the old file back only if the failure comes before its own flush.
+        with (
+            contents.atomic_writing(os_path, text=False) as stream,
+            open(stream.fileno(), "wb", closefd=False) as flushed,
+        ):
+            flushed.write(data)
 
     def run_post_save_hooks(model: Any, os_path: str) -> None:
         before = stamp(os.stat(os_path))

@@ -10,15 +10,15 @@ _OPTIONAL_FIELDS = ("attachments", "execution_count", "outputs")
 
 
 class Revisions:
-    def __init__(self, file_version: str) -> None:
-        """The first version is the file's, so a tab that loaded the file is up to date."""
+    def __init__(self, file_versions: list[str]) -> None:
+        """The first version is the file's, so a tab that has the file is up to date."""
         self.number = 0
-        self._first, self._epoch = file_version, secrets.token_hex(4)
+        self._first, self._epoch = file_versions, secrets.token_hex(4)
         self._changed: dict[Part, int] = {}  # the latest last
 
     @property
     def version(self) -> str:
-        return f"{self._epoch}:{self.number}" if self.number else self._first
+        return f"{self._epoch}:{self.number}" if self.number else self._first[0]
 
     def advance(self, parts: Iterable[Part]) -> None:
         self.number += 1
@@ -29,7 +29,7 @@ class Revisions:
     def since(self, version: str) -> list[Part] | None:
         """None for a version that is not one of ours."""
         epoch, _, number = version.partition(":")
-        if version == self._first:
+        if version in self._first:
             return list(self._changed)
         if epoch != self._epoch or not number.isdecimal() or len(number) > 18:
             return None

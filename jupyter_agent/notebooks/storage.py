@@ -1,9 +1,12 @@
 """Notebook files, through Jupyter's contents manager, with its faults in plain words."""
 
+import asyncio
 import contextlib
+import errno
 import itertools
 import os
 import posixpath
+import tempfile
 from collections.abc import Awaitable, Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -12,7 +15,7 @@ import nbformat
 from jupyter_core.utils import ensure_async
 from tornado.web import HTTPError
 
-from ..errors import AgentError, Conflict, NotFound, TooLarge
+from ..errors import AgentError, Conflict, NotFound, TooLarge, Unwritable
 from . import offloop
 from .fields import Json
 from .identity import Known, identify
@@ -21,6 +24,8 @@ from .offloop import Stamp
 
 T = TypeVar("T")
 LARGEST = 200_000_000
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+_READ_ONLY = (errno.EACCES, errno.EPERM, errno.EROFS)
 
 
 @dataclass(frozen=True)
@@ -114,6 +119,20 @@ class Storage:
             model, known, stamp = await self._run(write, unchanged)
         return File(notebook, known, stamp or await self.stamp(path), model)
 
+    async def check_room(self, path: str, more: int) -> None:
+        """Unwritable if a copy of the file, with `more` bytes, would not fit beside it."""
+
+        def fill() -> None:
+            file = self._file(path)
+            with tempfile.TemporaryFile(dir=os.path.dirname(file)) as trial:
+                trial.write(bytes(min(os.path.getsize(file) + more, LARGEST)))
+
+        try:
+            await asyncio.to_thread(fill)
+        except OSError as error:
+            if error.errno in _NO_ROOM:
+                raise Unwritable(f"{path} cannot be saved: {error.strerror}.") from error
+
     async def create(self, path: str, notebook: Notebook) -> None:
         if not path.endswith(".ipynb"):
             raise NotFound(f"{path} does not exist, and a new notebook's name must end in .ipynb.")
@@ -176,6 +195,13 @@ def _storable(cell: Cell, has_ids: bool) -> Cell:
     return cell
 
 
+def _refusal(error: BaseException | None) -> OSError | None:
+    """The disk's own refusal, which each contents manager wraps in errors of its own."""
+    while error and not (isinstance(error, OSError) and error.errno in _NO_ROOM + _READ_ONLY):
+        error = error.__context__
+    return error if isinstance(error, OSError) else None
+
+
 @contextlib.contextmanager
 def _explained(path: str, verb: str) -> Iterator[None]:
     try:
@@ -188,6 +214,8 @@ def _explained(path: str, verb: str) -> Iterator[None]:
         status = error.status_code if isinstance(error, HTTPError) else None
         if status == 404 or isinstance(error, FileNotFoundError | NotADirectoryError):
             raise NotFound(f"There is no notebook {path}.") from error
+        if verb == "saved" and (refusal := _refusal(error)):
+            raise Unwritable(f"{path} cannot be saved: {refusal.strerror}.") from error
         cause = str(error.get_message() if isinstance(error, HTTPError) else repr(error))
         if "ufeff" in cause:
             cause = "it starts with a byte order mark (BOM), which Jupyter does not accept."

@@ -25,7 +25,9 @@ class Pages:
 
     def __init__(self) -> None:
         self.connected: set[Page] = set()
-        self.listeners: dict[str, Callable[[Page, Message], None]] = {}
+        self.listeners: dict[str, Callable[[Page, Message], None]] = {
+            "ping": lambda page, _: page.tell({"type": "pong"})
+        }
         self.on_leave: list[Callable[[Page], None]] = []
 
     def broadcast(self, message: Message) -> None:
@@ -58,6 +60,10 @@ class Page(WebSocketMixin, JupyterHandler, websocket.WebSocketHandler):
     def open(self) -> None:
         super().open()
         self.set_nodelay(True)
+        # The page has given up its last socket, and a proxy may have kept that from us.
+        for old in [page for page in self._pages.connected if self.tab and page.tab == self.tab]:
+            old.close()
+            old.on_close()
         self._pages.connected.add(self)
         self.tell({"type": "hello", "seq": self._last})
         self._pump = asyncio.create_task(self._send_events())

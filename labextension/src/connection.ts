@@ -8,6 +8,12 @@ import { type ISignal, Signal } from '@lumino/signaling';
 
 const FIRST_RETRY_MS = 250;
 const LAST_RETRY_MS = 15_000;
+/** A socket that a proxy or a sleep has cut may never say so, so a quiet one is pinged. */
+const QUIET_MS = 20_000;
+const PONG_MS = 10_000;
+/** A request on such a connection would hang too, and hold up every later save. */
+const ANSWER_MS = 90_000;
+const SLOWEST_BYTES_PER_MS = 20;
 
 /** Anything on the socket. Only the events of the log have a `seq`, and `hello`. */
 export interface IAgentMessage {
@@ -32,6 +38,11 @@ export class AgentError extends Error {
   /** No answer came from the Jupyter server, so the request may or may not have been carried out. */
   get lost(): boolean {
     return !this.ours && [0, 502, 503, 504].includes(this.status);
+  }
+
+  /** The disk is full, or the file is read-only. */
+  get unwritable(): boolean {
+    return this.ours && this.status === 507;
   }
 
   /** The server runs, but without agents: our extension is off, or another server has the root. */
@@ -79,6 +90,7 @@ export class AgentConnection implements IAgentConnection {
   private seq: number | undefined;
   private retryMs = FIRST_RETRY_MS;
   private timer: number | undefined;
+  private watchdog: number | undefined;
 
   constructor(private readonly settings: ServerConnection.ISettings) {}
 
@@ -88,11 +100,25 @@ export class AgentConnection implements IAgentConnection {
 
   async request<T>(method: string, route: string, body?: unknown, query: Query = {}): Promise<T> {
     const url = address(this.settings.baseUrl, route, query);
-    const init = { method, body: body === undefined ? undefined : JSON.stringify(body) };
+    const json = body === undefined ? undefined : JSON.stringify(body);
+    const patience = new AbortController();
+    const init = { method, body: json, signal: patience.signal };
+    const deadline = window.setTimeout(
+      () => {
+        patience.abort();
+        // The next `hello` makes up for what was missed.
+        if (route !== 'status') {
+          this.drop();
+        }
+      },
+      route === 'status' ? PONG_MS : ANSWER_MS + (json?.length ?? 0) / SLOWEST_BYTES_PER_MS
+    );
     let response: Response;
     let text: string;
     try {
-      response = await ServerConnection.makeRequest(url, init, this.settings);
+      response = await ServerConnection.makeRequest(url, init, this.settings).finally(() =>
+        window.clearTimeout(deadline)
+      );
       text = await response.text();
     } catch {
       throw new AgentError('The Jupyter server cannot be reached.', 0, false);
@@ -142,19 +168,51 @@ export class AgentConnection implements IAgentConnection {
     }
   }
 
+  /** The page is back in use or on the network: make sure of the socket. */
+  wake(): void {
+    if (this.connected) {
+      this.ping();
+    } else {
+      void this.connect();
+    }
+  }
+
+  private ping(): void {
+    this.send({ type: 'ping' });
+    this.unlessHeard(PONG_MS, () => this.drop());
+  }
+
+  private unlessHeard(ms: number, act: () => void): void {
+    window.clearTimeout(this.watchdog);
+    this.watchdog = window.setTimeout(act, ms);
+  }
+
+  /** It does not wait for `onclose`, which waits for the other end. */
+  private drop(): void {
+    if (this.socket) {
+      window.clearTimeout(this.watchdog);
+      this.socket.onmessage = this.socket.onclose = null;
+      this.socket.close();
+      this.socket = null;
+      this.setConnected(false);
+      this.retry();
+    }
+  }
+
   private open(): void {
     const { wsUrl, appendToken, token } = this.settings;
     const query = { tab: this.tab, after: this.seq, token: (appendToken && token) || undefined };
     this.socket = new this.settings.WebSocket(address(wsUrl, 'ws', query));
     this.socket.onmessage = event => this.hear(JSON.parse(event.data as string) as IAgentMessage);
-    this.socket.onclose = () => {
-      this.socket = null;
-      this.setConnected(false);
-      this.retry();
-    };
+    this.socket.onclose = () => this.drop();
+    this.unlessHeard(QUIET_MS, () => this.drop());
   }
 
   private hear(message: IAgentMessage): void {
+    this.unlessHeard(QUIET_MS, () => this.ping());
+    if (message.type === 'pong') {
+      return;
+    }
     if (message.type !== 'hello') {
       this.seq = message.seq ?? this.seq;
       this.received.emit(message);
@@ -188,10 +246,9 @@ export const connectionPlugin: JupyterFrontEndPlugin<IAgentConnection> = {
   provides: IAgentConnection,
   activate: app => {
     const connection = new AgentConnection(app.serviceManager.serverSettings);
-    const connect = (): void => void connection.connect();
-    window.addEventListener('online', connect);
-    document.addEventListener('visibilitychange', () => !document.hidden && connect());
-    connect();
+    window.addEventListener('online', () => connection.wake());
+    document.addEventListener('visibilitychange', () => !document.hidden && connection.wake());
+    connection.wake();
     return connection;
   }
 };

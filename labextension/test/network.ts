@@ -19,7 +19,7 @@ import type { ITab } from '../src/sync/baseline';
 import { Syncer } from '../src/sync/syncer';
 import { applied } from './notebooks';
 
-type Body = IPatch & { base: string; intent: string; content: INotebookContent };
+type Body = IPatch & { base: string; write: string; intent: string; content: INotebookContent };
 
 function failure(status: number): Error {
   return Object.assign(new Error(`status ${status}`), { status, lost: !status });
@@ -34,6 +34,7 @@ export class Server {
   running: string[] = [];
   drafts: IPatch[] = [];
   private versions = new Map<string, ISnapshot>();
+  readonly receipts = new Set<unknown>();
   private count = 0;
 
   constructor(public notebook: ISnapshot) {
@@ -56,11 +57,12 @@ export class Server {
     this.change(this.notebook);
   }
 
-  answer(method: string, body: Body, since?: string): unknown {
+  answer(method: string, body: Body, { since, write }: Query = {}): unknown {
     const { version, live, running } = this;
     if (method === 'GET') {
       const model = { content: contentOf(this.notebook) };
-      return since ? this.since(since) : { version, live, running, model };
+      const arrived = this.receipts.has(write);
+      return since ? { ...this.since(`${since}`), arrived } : { version, live, running, model };
     }
     if (body.intent === 'draft') {
       return void this.drafts.push(body);
@@ -68,6 +70,7 @@ export class Server {
     if (body.base !== version || (method === 'PUT' && live)) {
       throw failure(409);
     }
+    this.receipts.add(body.write);
     if (method === 'PUT') {
       this.change(snapshot(body.content.cells as Cell[], body.content.metadata));
       return { version: this.version, model: {} };
@@ -136,7 +139,7 @@ export class Tab implements ITab {
     if (this.loses === 'request') {
       throw failure(0);
     }
-    const answer = this.server.answer(method, body as Body, query?.since as string | undefined);
+    const answer = this.server.answer(method, body as Body, query);
     if (method !== 'GET') {
       this.meanwhile?.();
       this.meanwhile = undefined;

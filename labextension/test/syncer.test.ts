@@ -69,6 +69,7 @@ test('a user who works alone gets what they typed, whatever answers are lost', a
         if (fate === 'saved') {
           await tab.syncer.save();
         } else if (fate === 'restart') {
+          server.receipts.clear();
           server.restart();
         } else if (fate !== 'unsaved') {
           await saveThrough(tab, fate);
@@ -102,6 +103,17 @@ test('a cell that two tabs saved from deletion keeps the text of both', async ()
   await second.syncer.save();
   await first.syncer.save();
   assert.deepEqual(words(server.notebook), ['first', 'second']);
+});
+
+test('what the agent does to a save whose answer was lost is no conflict', async () => {
+  for (const theirs of [notebook(code('a', 'agent'), code('b', 'agent too')), notebook('a')]) {
+    const server = new Server(notebook('a'));
+    const tab = await open(server);
+    tab.edit(notebook(code('a', 'typed'), 'b'));
+    await saveThrough(tab, 'answer');
+    await tab.syncer.changed(server.change(theirs));
+    assert.deepEqual([tab.notebook, tab.conflicts], [theirs, 0]);
+  }
 });
 
 test('a draft that is undone is withdrawn', async () => {

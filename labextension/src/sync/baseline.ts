@@ -65,10 +65,14 @@ export class Baseline {
   /** `sent` is our own version, if the change includes it. */
   accept(change: IChange, sent?: ISnapshot): void {
     const theirs = applyChange(this.notebook, change);
+    if (change.arrived) {
+      [sent, this.unconfirmed] = [this.unconfirmed, undefined];
+    }
     this.notebook = sent ?? this.notebook;
     if (change.since === null) {
       this.followIds(theirs);
     }
+    // A server that was killed just as it wrote the file has no receipt for it.
     if (this.unconfirmed) {
       this.notebook = settle(this.notebook, this.unconfirmed, theirs);
       this.unconfirmed = undefined;

@@ -69,20 +69,22 @@ export class OpenDocument {
     return { ...this.context.contentsModel!, ...this.hash, content: null };
   }
 
-  /** Null if stock Lab should load it. The model is filled here, so the answer has no content. */
-  async load(): Promise<Contents.IModel | null> {
+  /** The model is filled here, so the answer has no content. */
+  async load(asStock: () => Promise<Contents.IModel>): Promise<Contents.IModel> {
     try {
       return { ...this.remember(await this.syncer.load()), content: null };
     } catch (error) {
       if (!(error instanceof AgentError)) {
         console.error('Jupyter Agent left a notebook to JupyterLab to load.', error);
-      }
-      // If the server is away, stock Lab will fail too, and the tab stays as it is.
-      if (!(error instanceof AgentError && error.lost)) {
         this.syncer.close();
+        return asStock();
       }
-      return null;
     }
+    const model = await asStock();
+    if (!this.context.isDisposed) {
+      await this.syncer.loadOtherwise(() => this.context.model.fromJSON(model.content));
+    }
+    return { ...this.remember(model), content: null };
   }
 
   async save(): Promise<Contents.IModel> {
@@ -91,10 +93,13 @@ export class OpenDocument {
       this.saved = true;
       return model;
     } catch (error) {
-      if (error instanceof AgentError && error.lost) {
+      // On a full disk, Jupyter's own way of writing can leave half a file.
+      if (error instanceof AgentError && (error.lost || error.unwritable)) {
         throw error;
       }
-      console.warn('Jupyter Agent left a notebook to JupyterLab to save.', error);
+      if (!(error instanceof AgentError && error.unavailable)) {
+        console.warn('Jupyter Agent left a notebook to JupyterLab to save.', error);
+      }
     }
     // Starting over lets Lab make its own check, and ask before it overwrites a changed file.
     this.savingAsStock = true;

@@ -5,7 +5,8 @@ import { PageConfig } from '@jupyterlab/coreutils';
 import {
   INotebookWidgetFactory,
   NotebookActions,
-  type NotebookWidgetFactory
+  type NotebookPanel,
+  NotebookWidgetFactory
 } from '@jupyterlab/notebook';
 import { type Contents, type IContentProvider, IDefaultDrive } from '@jupyterlab/services';
 
@@ -25,8 +26,8 @@ function contentProvider(drive: Contents.IDrive, documents: Set<OpenDocument>): 
       if (!options?.content && document?.synced) {
         return document.file;
       }
-      const loaded = options?.content && (await document?.load());
-      return loaded || drive.get(path, withoutProvider(options));
+      const asStock = (): Promise<Contents.IModel> => drive.get(path, withoutProvider(options));
+      return options?.content && document ? document.load(asStock) : asStock();
     },
     save(path, options) {
       const document = find(path);
@@ -76,9 +77,8 @@ export const syncPlugin: JupyterFrontEndPlugin<void> = {
     }
     const documents = new Set<OpenDocument>();
     drive.contentProviderRegistry.register(PROVIDER, contentProvider(drive, documents));
-    factory.contentProviderId = PROVIDER;
     keepOffOtherDrives(app.serviceManager.contents);
-    factory.widgetCreated.connect((_, { context, content }) => {
+    const follow = (_: unknown, { context, content }: NotebookPanel): void => {
       const document =
         [...documents].find(open => open.context === context) ??
         new OpenDocument(context, connection);
@@ -86,7 +86,18 @@ export const syncPlugin: JupyterFrontEndPlugin<void> = {
       document.tab.views.set(content, new ScrollAnchor(content));
       content.disposed.connect(() => document.tab.views.delete(content));
       context.disposed.connect(() => documents.delete(document));
-    });
+    };
+    // Jupytext opens text notebooks with a factory of its own.
+    const claimFactories = (): void => {
+      for (const other of app.docRegistry.widgetFactories()) {
+        if (other instanceof NotebookWidgetFactory && !other.contentProviderId) {
+          other.contentProviderId = PROVIDER;
+          other.widgetCreated.connect(follow);
+        }
+      }
+    };
+    claimFactories();
+    app.docRegistry.changed.connect(claimFactories);
     NotebookActions.executionScheduled.connect((_, { notebook, cell }) => {
       [...documents].find(open => open.tab.views.has(notebook))?.tab.release(cell.model.id);
     });

@@ -39,6 +39,10 @@ export interface IChange extends IPatch {
   live: boolean;
   running: string[];
   nbformat_minor: number;
+  /** The server has changes that it cannot write to the file. */
+  failing?: boolean;
+  /** Whether the write that we asked about is part of it. */
+  arrived?: boolean;
 }
 
 export function same(a: unknown, b: unknown): boolean {

@@ -2,8 +2,9 @@
 
 import type { INotebookContent } from '@jupyterlab/nbformat';
 import type { Contents } from '@jupyterlab/services';
+import { UUID } from '@lumino/coreutils';
 
-import type { AgentError, IAgentConnection } from '../connection';
+import type { AgentError, IAgentConnection, Query } from '../connection';
 import { Baseline, type ITab } from './baseline';
 import type { IMerged } from './merge';
 import {
@@ -26,6 +27,7 @@ interface IDocument {
   version: string;
   live: boolean;
   running: string[];
+  failing?: boolean;
   model: Contents.IModel;
 }
 
@@ -35,6 +37,9 @@ export class Syncer {
 
   private base: Baseline;
   private live = false;
+  private failing = false;
+  /** The id of our last write. */
+  private write = '';
   private inbox: (IChange | undefined)[] = [];
   private queue: Promise<unknown> = Promise.resolve();
   private drafted = false;
@@ -50,7 +55,7 @@ export class Syncer {
   }
 
   get unsaved(): boolean {
-    return this.base.unsaved;
+    return this.failing || this.base.unsaved;
   }
 
   /** Put the server's version in the tab, in place of whatever is there. */
@@ -58,15 +63,25 @@ export class Syncer {
     return this.inTurn(async () => {
       // Opened first, so that no change falls between the two.
       this.tell('open');
-      const { version, live, running, model } = await this.request<IDocument>('GET');
+      const { version, live, running, failing, model } = await this.request<IDocument>('GET');
       const content = model.content as INotebookContent;
       const cells = content.cells.map(cell => patchCell(undefined, cell));
       this.base = this.baseline(snapshot(cells, content.metadata), version, running);
       this.tab.load(this.base.notebook, content);
       this.tab.showRunning(running);
       [this.loaded, this.live] = [true, live];
+      this.noteFailing(failing);
       this.outdateDraft();
       return model;
+    });
+  }
+
+  /** Run a load that goes round our routes. Merging starts from it, once they answer again. */
+  loadOtherwise(load: () => void): Promise<void> {
+    return this.inTurn(() => {
+      load();
+      this.savedWhole(this.tab.whole().notebook, UNKNOWN);
+      this.loaded = true;
     });
   }
 
@@ -107,11 +122,12 @@ export class Syncer {
     return this.inTurn(async () => {
       const changes = this.inbox.splice(0);
       for (const change of changes) {
-        if (change?.since === this.base.version) {
+        if (change?.since === this.base.version && !this.base.unconfirmed) {
           this.accept(change);
         }
       }
-      if (this.loaded && changes.length && changes.at(-1)?.version !== this.base.version) {
+      const behind = changes.at(-1)?.version !== this.base.version;
+      if (this.loaded && changes.length && (behind || this.base.unconfirmed)) {
         await this.pull();
       }
     });
@@ -161,9 +177,9 @@ export class Syncer {
     return result;
   }
 
-  private request<T>(method: string, body?: Fields, since?: string): Promise<T> {
+  private request<T>(method: string, body?: Fields, query?: Query): Promise<T> {
     const based = body && { base: this.base.version, ...body };
-    return this.connection.request<T>(method, `documents/${this.path}`, based, { since });
+    return this.connection.request<T>(method, `documents/${this.path}`, based, query);
   }
 
   private tell(type: 'open' | 'close' | 'edited'): void {
@@ -185,17 +201,30 @@ export class Syncer {
     if (this.loaded) {
       this.base.accept(change, sent);
       this.live = change.live;
+      this.noteFailing(change.failing);
       this.outdateDraft();
     }
   }
 
+  /** What the server holds and cannot write is not saved. */
+  private noteFailing(failing = false): void {
+    if (failing !== this.failing) {
+      this.failing = failing;
+      this.tab.dirty = this.unsaved;
+    }
+  }
+
   private async pull(): Promise<void> {
-    this.accept(await this.request<IChange>('GET', undefined, this.base.version));
+    const query = { since: this.base.version, write: this.base.unconfirmed && this.write };
+    this.accept(await this.request<IChange>('GET', undefined, query));
   }
 
   private async push(intent: Intent): Promise<Contents.IModel | undefined> {
     // A draft's base is not checked, and the file may have changed since the notebook was live.
-    let behind = !!this.base.unconfirmed || (intent === 'draft' && !this.live);
+    let behind =
+      !!this.base.unconfirmed ||
+      this.base.version === UNKNOWN ||
+      (intent === 'draft' && !this.live);
     for (let tries = 1; ; tries++) {
       try {
         if (behind) {
@@ -217,7 +246,8 @@ export class Syncer {
 
   private async send<T>(method: string, body: Fields, notebook: ISnapshot): Promise<T> {
     try {
-      return await this.request<T>(method, body);
+      this.write = UUID.uuid4();
+      return await this.request<T>(method, { ...body, write: this.write });
     } catch (error) {
       // Only a 409 says that nothing changed: a save can be applied, and then fail to be written.
       this.base.unconfirmed = (error as AgentError).status === 409 ? undefined : notebook;
@@ -234,6 +264,7 @@ export class Syncer {
 
   private savedWhole(notebook: ISnapshot, version: string): void {
     this.base = this.baseline(notebook, version);
+    this.failing = false;
     this.tab.forgetSpellings();
   }
 
