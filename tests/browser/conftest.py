@@ -1,5 +1,8 @@
 import os
 import shutil
+import subprocess
+import sys
+import sysconfig
 from pathlib import Path
 
 import pytest
@@ -7,6 +10,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from .agent import Agent
 from .lab import TIMEOUT_MS, Lab
+from .proxy import Proxy
 
 BUILD = Path(__file__).parents[2] / "labextension" / "build"
 FLAGS = [
@@ -59,6 +63,52 @@ def start_lab(browser, start_server, jupyter_path):
 @pytest.fixture
 def server(start_lab):
     return start_lab()
+
+
+@pytest.fixture
+def beside(request, jupyter_path):
+    """`beside(package)` is the environment of a server that has this package too.
+
+    It is installed apart, since in our own environment it would be on for every test and the demo.
+    """
+
+    def install(package):
+        prefix = request.config.cache.mkdir(f"{package}-{sys.implementation.cache_tag}")
+        prefix = prefix / os.environ.get("PYTEST_XDIST_WORKER", "main")
+        if not (prefix / "installed").exists():
+            command = ["install", "--quiet", "--no-warn-script-location", f"--prefix={prefix}"]
+            subprocess.run([sys.executable, "-m", "pip", *command, package], check=True)
+            (prefix / "installed").touch()
+        places = {"base": str(prefix), "platbase": str(prefix)}
+        return {
+            "PYTHONPATH": sysconfig.get_path("purelib", vars=places),
+            "JUPYTER_CONFIG_PATH": str(prefix / "etc" / "jupyter"),
+            "JUPYTER_PATH": f"{jupyter_path}{os.pathsep}{prefix / 'share' / 'jupyter'}",
+        }
+
+    return install
+
+
+@pytest.fixture
+def collaborating(start_lab, beside):
+    """A server with jupyter-collaboration on."""
+    server = start_lab(env=beside("jupyter-collaboration"))
+    assert server.request("GET", "documents/work.ipynb").status_code == 423
+    return server
+
+
+@pytest.fixture
+def proxy():
+    """`proxy(server)` is a new one, for `open_lab(server, via=...)`."""
+    proxies = []
+
+    def start(server):
+        proxies.append(Proxy(server))
+        return proxies[-1]
+
+    yield start
+    for proxy in proxies:
+        proxy.close()
 
 
 @pytest.fixture

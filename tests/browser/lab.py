@@ -22,10 +22,10 @@ class Lab:
         if message.type == "error":
             self.errors.append(f"{message.text} ({message.location['url']})")
 
-    def open(self, path, kernel=True):
+    def open(self, path, kernel=True, via=None):
         # Two tabs in one workspace would make Lab move the second.
         view = "notebooks" if self.server.app == "notebook" else f"lab/workspaces/{uuid4()}/tree"
-        self.page.goto(f"{self.server.url}{view}/{quote(path)}?token={TOKEN}")
+        self.page.goto(f"{(via or self.server).url}{view}/{quote(path)}?token={TOKEN}")
         return self.ready(kernel)
 
     def reload(self):

@@ -1,10 +1,6 @@
 """With jupyter-collaboration on, the agent works in its shared document."""
 
 import json
-import os
-import subprocess
-import sys
-import sysconfig
 
 import pytest
 
@@ -12,29 +8,9 @@ from ..loopback_model import Call
 from ..server import until
 
 
-@pytest.fixture(scope="module")
-def collaboration(request):
-    """Installed beside the environment, in which it would be on for every test and the demo."""
-    prefix = request.config.cache.mkdir(f"collaboration-{sys.implementation.cache_tag}")
-    prefix = prefix / os.environ.get("PYTEST_XDIST_WORKER", "main")
-    if not (prefix / "installed").exists():
-        install = ["install", "--quiet", "--no-warn-script-location", f"--prefix={prefix}"]
-        subprocess.run([sys.executable, "-m", "pip", *install, "jupyter-collaboration"], check=True)
-        (prefix / "installed").touch()
-    return prefix
-
-
 @pytest.fixture
-def server(start_lab, collaboration, jupyter_path):
-    places = {"base": str(collaboration), "platbase": str(collaboration)}
-    env = {
-        "PYTHONPATH": sysconfig.get_path("purelib", vars=places),
-        "JUPYTER_CONFIG_PATH": str(collaboration / "etc" / "jupyter"),
-        "JUPYTER_PATH": f"{jupyter_path}{os.pathsep}{collaboration / 'share' / 'jupyter'}",
-    }
-    server = start_lab(env=env)
-    assert server.request("GET", "documents/work.ipynb").status_code == 423
-    return server
+def server(collaborating):
+    return collaborating
 
 
 def sources(server):
