@@ -39,13 +39,13 @@ def clean_environment(home):
 class Server:
     """`folder` gets `root/`, `home/` and `server.log`. It listens under a base URL."""
 
-    def __init__(self, folder, env=None, args=(), app="jupyter_server"):
+    def __init__(self, folder, env=None, args=(), app="jupyter_server", prefix=()):
         self.folder = Path(folder)
         self.root = self.folder / "root"
         self.root.mkdir(parents=True, exist_ok=True)
         self.home = self.folder / "home"
         self.env = {**clean_environment(self.home), "JUPYTER_TOKEN": TOKEN, **(env or {})}
-        self.args, self.app = list(args), app
+        self.args, self.app, self.prefix = list(args), app, prefix
         self.port, self.process = 0, None
         self.http = requests.Session()
         self.http.trust_env = False
@@ -54,6 +54,7 @@ class Server:
     def start(self):
         """Start, or start again on the same port."""
         command = [
+            *self.prefix,
             *(sys.executable, "-m", self.app, "--no-browser", "--allow-root", "--ip=127.0.0.1"),
             *(f"--port={self.port}", "--ServerApp.port_retries=0", "--ServerApp.base_url=/base/"),
             f"--ServerApp.root_dir={self.root}",
@@ -132,6 +133,9 @@ class Server:
 
     def read_notebook(self, path="work.ipynb"):
         return nbformat.read(self.root / path, as_version=nbformat.NO_CONVERT)
+
+    def sources(self, path="work.ipynb"):
+        return [cell.source for cell in self.read_notebook(path).cells]
 
 
 class Session:

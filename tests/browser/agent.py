@@ -1,10 +1,20 @@
 """An agent that makes the tool calls that a test gives it, and asks nothing."""
 
+from ..loopback_model import Call
+
+
+def edit(cell, source):
+    return Call("edit_cell", cell=cell, source=source, run=False)
+
+
+def add(source, **more):
+    return Call("add_cell", source=source, **{"run": False, **more})
+
 
 class Agent:
-    def __init__(self, server, model):
+    def __init__(self, server, model, notebook="work.ipynb"):
         self.model = model
-        self.session = server.session(mode="auto")
+        self.session = server.session(notebook, mode="auto")
 
     def starts(self, *calls):
         self.model.script(*calls, "Done.")

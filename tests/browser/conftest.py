@@ -23,12 +23,15 @@ FLAGS = [
 ]
 
 
+def find_chromium():
+    names = [os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-chrome"]
+    return next(filter(None, map(shutil.which, names)), None)
+
+
 # Playwright keeps an event loop running, so it must stop before another package's async tests.
 @pytest.fixture(scope="package")
 def browser():
-    names = [os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-chrome"]
-    program = next(filter(None, map(shutil.which, names)), None)
-    if not program:
+    if not (program := find_chromium()):
         pytest.skip("Chromium is not on PATH. Install it, or set CHROMIUM to its path.")
     expect.set_options(timeout=TIMEOUT_MS)
     with sync_playwright() as playwright:
@@ -134,7 +137,7 @@ def open_lab(browser):
 @pytest.fixture
 def agent(model):
     """`agent(server)` is a new session on `work.ipynb`."""
-    return lambda server: Agent(server, model)
+    return lambda server, *notebook: Agent(server, model, *notebook)
 
 
 @pytest.fixture

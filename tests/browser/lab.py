@@ -22,7 +22,17 @@ class Lab:
         if message.type == "error":
             self.errors.append(f"{message.text} ({message.location['url']})")
 
-    def open(self, path, kernel=True, via=None):
+    @property
+    def new_errors(self):
+        """Those that a page without our extension would not have."""
+        # The server has no language servers, and Notebook 7.7 throws the other as it starts.
+        stock = ["/lsp/status", "undefined (reading 'schema')"]
+        return [error for error in self.errors if not any(text in error for text in stock)]
+
+    def open(self, path, kernel=True, via=None, clock=False):
+        """`via` is a proxy. With `clock`, `page.clock` can skip time."""
+        if clock:
+            self.page.clock.install()
         # Two tabs in one workspace would make Lab move the second.
         view = "notebooks" if self.server.app == "notebook" else f"lab/workspaces/{uuid4()}/tree"
         self.page.goto(f"{(via or self.server).url}{view}/{quote(path)}?token={TOKEN}")
@@ -63,6 +73,21 @@ class Lab:
                     requestAnimationFrame(() => look(now, now === last ? frames + 1 : 0));
                 }};
                 look();
+            }})"""
+        )
+
+    def each_frame(self, expression):
+        """From now on, evaluate this as each frame is painted: after its scripts and layout.
+
+        It ends when the expression is false.
+        """
+        self.evaluate(
+            f"""void requestAnimationFrame(function look() {{
+                const observer = new ResizeObserver(() => {{
+                    observer.disconnect();
+                    if (({expression}) !== false) requestAnimationFrame(look);
+                }});
+                observer.observe(document.body);
             }})"""
         )
 
@@ -112,8 +137,14 @@ class Lab:
         self.select(index)
         (self.command if wait else self.begin)("notebook:run-cell")
 
-    def save(self):
-        self.evaluate("panel.context.save()")
+    def save(self, through=None):
+        """`through` is the route to which all of the notebook must be sent."""
+        if through:
+            with self.page.expect_response(
+                lambda r: r.request.method == "PUT" and through in r.url
+            ):
+                return self.save()
+        return self.evaluate("panel.context.save()")
 
     def theme(self, name):
         """`Light` or `Dark`."""

@@ -13,10 +13,6 @@ def server(collaborating):
     return collaborating
 
 
-def sources(server):
-    return [cell.source for cell in server.read_notebook().cells]
-
-
 def test_with_no_tab_every_change_is_in_the_file_when_the_turn_ends(server, agent):
     server.write_notebook("work.ipynb", "a = 'é😀 one'", "b = 2", "c = 3")
     agent(server).does(
@@ -38,7 +34,7 @@ def test_an_old_notebook_gains_ids_and_an_unreadable_one_is_refused(server, agen
     outline = agent.does(Call("read_notebook"))
     assert (server.root / "work.ipynb").read_text() == text
     agent.does(Call("add_cell", source="new", run=False))
-    assert server.read_notebook().cells[0].id in outline and sources(server) == ["old", "new"]
+    assert server.read_notebook().cells[0].id in outline and server.sources() == ["old", "new"]
     (server.root / "broken.ipynb").write_text("{")
     assert server.request("POST", "sessions", {"notebook": "broken.ipynb"}).status_code == 400
 
@@ -59,4 +55,4 @@ def test_the_magic_works_beside_the_users_typing(server, open_lab, model):
     expected = ["%%agent\nadd a cell", "print(6 * 7)", "typed = 'meanwhile'"]
     assert lab.sources[1:] == expected and "42" in lab.cell(2).inner_text()
     until(lambda: "jupyter_agent" in server.read_notebook().cells[1].metadata)
-    assert sources(server)[1:] == expected and not lab.dialog.count()
+    assert server.sources()[1:] == expected and not lab.dialog.count()

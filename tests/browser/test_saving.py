@@ -33,8 +33,7 @@ def type_and_save_twice(server, open_lab, minor):
     route = "contents" if server.args == SERVER_OFF else "agent/documents"
     for text in "23":
         lab.type(0, text)
-        with lab.page.expect_response(lambda r: r.request.method == "PUT" and route in r.url):
-            lab.save()
+        lab.save(through=route)
     lab.begin("docmanager:save-as")
     lab.dialog.locator("input").fill(f"copy{minor}.ipynb")
     lab.dialog.get_by_role("button", name="Save").click()

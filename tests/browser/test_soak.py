@@ -1,0 +1,54 @@
+"""No cell is lost or doubled, whatever happens. SOAK_SEEDS="2 3 4" tries other seeds."""
+
+import os
+
+import pytest
+
+from .soak import DECK, Soak, as_saved
+
+pytestmark = [
+    pytest.mark.timeout(900),
+    pytest.mark.parametrize("seed", os.environ.get("SOAK_SEEDS", "1").split()),
+]
+
+
+def assert_nothing_is_lost(soak):
+    def agree():
+        saved = soak.finish()
+        tabs = [as_saved(user.lab.cells) for user in soak.users]
+        return tabs == [as_saved(saved.cells)] * 2 and saved
+
+    # A cell that was still running changes its tab once more.
+    saved = next(filter(None, (agree() for _ in range(10))), soak.server.read_notebook())
+    for user in soak.users:
+        assert as_saved(user.lab.cells) == as_saved(saved.cells)
+        assert all(key in user.lab.evaluate("panel.model.metadata") for key in soak.ledger.keys)
+    assert not (faults := soak.ledger.faults(saved)), "\n".join(faults)
+    assert not [text for text in soak.dialogs if "File Changed" in text]
+    assert [file.name for file in soak.server.root.glob("*.ipynb")] == ["work.ipynb"]
+    assert soak.done["agent's change"] >= soak.done["agent"] / 2
+
+
+def test_two_tabs_and_the_file_converge_through_500_steps(server, model, open_lab, proxy, seed):
+    soak = Soak(seed, server, model, open_lab, proxy)
+    for what in soak.deal(500):
+        soak.step(what)
+    assert soak.done.total() - soak.done["agent's change"] == 500
+    assert_nothing_is_lost(soak)
+
+
+def test_they_converge_with_jupyter_collaboration(collaborating, model, open_lab, proxy, seed):
+    """Its own merge drops an edit that races with a move, so those wait their turn here."""
+    soak = Soak(seed, collaborating, model, open_lab, proxy)
+    one, two = (user.lab for user in soak.users)
+    deck = {**DECK, "disconnect": 0, "lose": 0, "reconnect": 0, "restart": 0, "kill": 0}
+    for what in soak.deal(100, deck):
+        is_exclusive = what in ("move", "retype", "attach", "delete", "agent", "reload", "metadata")
+        if is_exclusive:
+            one.until(lambda: one.cells == two.cells)
+        soak.step(what)
+        if is_exclusive:
+            soak.await_agent()
+            one.until(lambda: one.cells == two.cells)
+    one.until(lambda: as_saved(collaborating.read_notebook().cells) == as_saved(one.cells))
+    assert_nothing_is_lost(soak)
