@@ -8,21 +8,11 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_output
 from playwright.sync_api import expect
 
 from ..loopback_model import Call
+from .agent import add, edit
 
 TRACKER = "@jupyterlab/notebook-extension:tracker"
+TOP = "panel.content.activeCell.node.getBoundingClientRect().top"
 CURSOR = "panel.content.activeCell.editor.getCursorPosition()"
-
-
-def on_disk(server, path="work.ipynb"):
-    return [cell.source for cell in server.read_notebook(path).cells]
-
-
-def edit(cell, source):
-    return Call("edit_cell", cell=cell, source=source, run=False)
-
-
-def add(source, **more):
-    return Call("add_cell", source=source, **{"run": False, **more})
 
 
 def after_gate(name):
@@ -66,7 +56,7 @@ def test_typing_the_cursor_and_undo_survive_an_agents_edits(server, open_lab, ag
     lab.page.keyboard.type("7")
     lab.command("notebook:undo-cell-action")
     lab.save()
-    assert lab.sources == on_disk(server) == ["new", "import os\na = 5\nb = 27", "# Title"]
+    assert lab.sources == server.sources() == ["new", "import os\na = 5\nb = 27", "# Title"]
 
 
 @pytest.mark.parametrize("windowing", [{}, {"windowingMode": "full"}], ids=["default", "full"])
@@ -77,7 +67,8 @@ def test_cells_added_above_do_not_move_the_page(server, open_lab, agent, windowi
     # Not `scrollToItem`, after which Lab itself may scroll back to that index.
     lab.evaluate("void (panel.content.outerNode.scrollTop = 1600)")
     lab.type(50, "0")
-    top = lab.settled("panel.content.activeCell.node.getBoundingClientRect().top")
+    top = lab.settled(TOP)
+    lab.each_frame(f"(window.tops ??= new Set()).add({TOP})")
     agent(server).does(
         add("print('a\\nb\\nc')", after="c47", run=True),
         add("# Far above", after="c1", type="markdown"),
@@ -85,8 +76,9 @@ def test_cells_added_above_do_not_move_the_page(server, open_lab, agent, windowi
     )
     lab.until(lambda: lab.sources[-1] == "last")
     assert lab.evaluate("panel.content.activeCell.model.id") == "c50"
-    now = lab.settled("panel.content.activeCell.node.getBoundingClientRect().top")
-    assert now == pytest.approx(top, abs=2)
+    lab.settled(TOP)
+    tops = lab.evaluate("[...tops]")
+    assert tops == pytest.approx([top] * len(tops), abs=2)
 
 
 def test_output_streams_into_a_running_cell(lab, agent):
@@ -116,7 +108,7 @@ def test_output_streams_into_a_running_cell(lab, agent):
     turn.next("turn.finished")
     expect(lab.cell(1).locator(".jp-InputPrompt")).to_have_text("[1]:")
     assert lab.cells[1]["outputs"] == lab.server.read_notebook().cells[1].outputs
-    assert on_disk(lab.server) == ["typed = 1", source]
+    assert lab.server.sources() == ["typed = 1", source]
 
 
 def test_an_outside_edit_is_merged_and_a_conflict_keeps_both_versions(server, open_lab):
@@ -133,7 +125,7 @@ def test_an_outside_edit_is_merged_and_a_conflict_keeps_both_versions(server, op
     lab.save()
     cells = server.read_notebook().cells
     assert [cell.id for cell in cells] == [cell["id"] for cell in lab.cells]
-    assert on_disk(server) == ["![](attachment:a.png)", "a\r\nb\r\nC", "kept and typed", "prose"]
+    assert server.sources() == ["![](attachment:a.png)", "a\r\nb\r\nC", "kept and typed", "prose"]
     assert (cells[0].attachments, cells[1].metadata.tags) == (picture, ["x"])
     assert (cells[3].cell_type, lab.dirty) == ("markdown", False)
     expect(lab.cell(1).locator(".cm-line")).to_have_text(["a", "b", "C"])
@@ -143,7 +135,7 @@ def test_an_outside_edit_is_merged_and_a_conflict_keeps_both_versions(server, op
     outside.cells[2].source += " there"
     nbformat.write(outside, server.root / "work.ipynb")
     lab.save()
-    assert lab.sources == on_disk(server)
+    assert lab.sources == server.sources()
     assert lab.sources[2:] == ["kept and typed here", "kept and typed there", "prose"]
     expect(lab.page.get_by_text("The other version is below yours.")).to_be_visible()
 
@@ -200,7 +192,7 @@ def test_two_tabs_and_two_views_merge(server, open_lab, agent):
     second.type(1, "2")
     first.save()
     second.save()
-    assert on_disk(server) == ["a1", "b2"]
+    assert server.sources() == ["a1", "b2"]
 
     first.type(0, "3")
     second.type(1, "4")
@@ -209,7 +201,7 @@ def test_two_tabs_and_two_views_merge(server, open_lab, agent):
     for lab in (first, second):
         lab.until(lambda lab=lab: lab.sources == ["a13", "b24", "c"])
     expect(second.page.locator(".jp-Cell")).to_have_count(6)
-    assert on_disk(server) == ["a13", "b24", "c"]
+    assert server.sources() == ["a13", "b24", "c"]
 
 
 def test_a_renamed_notebook_goes_on(lab, agent):
@@ -220,7 +212,7 @@ def test_a_renamed_notebook_goes_on(lab, agent):
     helper.does(add("after"))
     lab.until(lambda: lab.sources == ["typed", "before", "after"])
     lab.save()
-    assert on_disk(lab.server, "ré name #1.ipynb") == lab.sources
+    assert lab.server.sources("ré name #1.ipynb") == lab.sources
     assert not (lab.server.root / "work.ipynb").exists()
 
 
@@ -236,7 +228,7 @@ def test_a_checkpoint_is_restored_and_a_deleted_file_is_saved_again(lab, agent):
     (lab.server.root / "work.ipynb").unlink()
     lab.type(0, "!")
     lab.save()
-    assert on_disk(lab.server) == ["kept!"]
+    assert lab.server.sources() == ["kept!"]
     lab.type(0, "?")
     helper.does(add("wanted"))
     lab.until(lambda: lab.sources == ["kept!?", "wanted"])
@@ -259,7 +251,7 @@ def test_a_restart_doubles_nothing_and_the_tab_joins_the_new_kernel(lab, agent):
     lab.evaluate("panel.model.sharedModel.cells[1].updateSource(3, 3, 'er')")
     lab.server.start()
     lab.save()
-    assert on_disk(lab.server) == ["a", "newer", "agent"]
+    assert lab.server.sources() == ["a", "newer", "agent"]
 
     source = f"{after_gate('end')}x = 42"
     turn = agent(lab.server).starts(add(source, run=True))
@@ -276,12 +268,12 @@ def test_labs_own_blank_cell_is_not_saved_and_an_id_that_it_repeats_is(server, o
     lab = open_lab(server)
     agent(server).does(add("first"))
     lab.until(lambda: lab.sources == ["first", ""])
-    assert on_disk(server) == ["first"]
+    assert server.sources() == ["first"]
     lab.type(1, "second")
     twin = {"id": lab.cells[0]["id"], "cell_type": "raw", "source": "third"}
     lab.evaluate("void panel.model.sharedModel.addCell(arg)", twin)
     lab.save()
-    assert on_disk(server) == ["first", "second", "third"]
+    assert server.sources() == ["first", "second", "third"]
 
 
 def test_the_agent_runs_what_the_user_sees_in_notebook_7(start_lab, open_lab, agent):
@@ -295,4 +287,4 @@ def test_the_agent_runs_what_the_user_sees_in_notebook_7(start_lab, open_lab, ag
     assert not lab.dirty
     lab.type(0, "0")
     lab.save()
-    assert on_disk(server) == ["x = 420", "x"]
+    assert server.sources() == ["x = 420", "x"]

@@ -6,6 +6,15 @@ import type { Notebook } from '@jupyterlab/notebook';
 /** Lab draws and measures a new cell or output over several frames. */
 const FRAMES = 30;
 
+/** Lab moves cells in frame callbacks and resize observers. The newest observer is called last. */
+function beforePaint(callback: () => void): void {
+  const observer = new ResizeObserver(() => {
+    observer.disconnect();
+    callback();
+  });
+  requestAnimationFrame(() => observer.observe(document.body));
+}
+
 /** The browser does this by itself, but not where Lab draws only the cells that are in sight. */
 export class ScrollAnchor {
   private framesLeft = 0;
@@ -17,7 +26,7 @@ export class ScrollAnchor {
   hold(): void {
     if (!this.framesLeft) {
       this.note();
-      requestAnimationFrame(() => this.correct());
+      beforePaint(() => this.correct());
     }
     this.framesLeft = FRAMES;
   }
@@ -52,7 +61,7 @@ export class ScrollAnchor {
     }
     if (--this.framesLeft) {
       this.note();
-      requestAnimationFrame(() => this.correct());
+      beforePaint(() => this.correct());
     } else {
       this.last = undefined;
     }
