@@ -13,6 +13,7 @@ PRINTS_UNTIL_FILE = (
     "import os, time\nprint('began\\n' * 5, flush=True)\n"
     "while not os.path.exists('go'): time.sleep(0.02)"
 )
+RIGHT_EDGE = "node => node.getBoundingClientRect().right"
 HIDE_PAGE = """hidden => {
     Object.defineProperty(document, 'hidden', {value: hidden, configurable: true});
     window.shown ??= [];
@@ -309,7 +310,7 @@ def test_a_long_notebook_holds_still_unless_it_follows(server, open_lab, model, 
         Call("add_cell", source=PRINTS_UNTIL_FILE, after="c3"),
         Call("edit_cell", cell=f"c{count - 2}", source="far = 1"),
         Call("edit_cell", cell="c10", source="back = 1"),
-        "Done.",
+        Call("run_code", code="1"),
     )
     session = server.session()
     session.send("go")
@@ -349,4 +350,16 @@ def test_a_long_notebook_holds_still_unless_it_follows(server, open_lab, model, 
     ui.click(ui.toast, "Show")
     expect(ui.proposal.filter(has_text="back = 1")).to_be_in_viewport(ratio=0.95)
     lab.wait("shown.every(notification => !notification.open)")
+
+    # A toast keeps clear of the panel, and the status bar goes to the oldest request.
+    lab.evaluate("void (panel.content.outerNode.scrollTop = 3000)")
+    expect(ui.proposal).not_to_be_in_viewport()
+    lab.command("jupyter-agent:open-panel")
+    panel = lab.page.locator("#jupyter-agent-panel")
+    server.session("other.ipynb").send("go")
+    other = ui.toast.filter(has_text="other.ipynb")
+    expect(other).to_be_visible()
+    lab.until(lambda: other.evaluate(RIGHT_EDGE) <= panel.bounding_box()["x"])
+    lab.page.locator(".jp-Agent-waiting").click()
+    expect(ui.proposal.filter(has_text="back = 1")).to_be_in_viewport(ratio=0.95)
     assert not errors(lab)

@@ -26,8 +26,8 @@ export class Follower {
   private on = false;
   /** Turns that began since the user last scrolled or typed. */
   private readonly fresh = new Set<string | null>();
-  /** The steps that are under way in this notebook. */
-  private readonly calls = new Set<string>();
+  /** The turns that have a step under way in this notebook. */
+  private readonly acting = new Set<string | null>();
   private target: { cell: Cell; find: () => HTMLElement | undefined } | null = null;
   private chasing: Follower['target'] = null;
   private readonly growth = new ResizeObserver(() => requestAnimationFrame(() => this.chase()));
@@ -50,7 +50,7 @@ export class Follower {
     connection.received.connect((_, message) => this.hear(asEvent(message)), this);
     panel.context.model.cells.changed.connect((_, { type, newValues }) => {
       // A new cell's id is in no event until its run has ended.
-      if (type === 'add' && this.calls.size) {
+      if (type === 'add' && this.acting.size) {
         queueMicrotask(() => this.aimAtCell(newValues.at(-1)?.id));
       }
     }, this);
@@ -84,16 +84,17 @@ export class Follower {
       this.fresh.add(event.turn);
     } else if (event?.type === 'turn.finished') {
       this.fresh.delete(event.turn);
+      this.acting.delete(event.turn);
     } else if (event?.type === 'tool.started' && event.notebook === this.panel.context.localPath) {
       if (this.fresh.delete(event.turn) && this.byDefault()) {
         this.target = null;
         this.following = true;
       }
       if (!('effect' in event && event.effect === 'read')) {
-        this.calls.add(event.call);
+        this.acting.add(event.turn);
         this.aimAtCell(event.cells[0]);
       }
-    } else if (event?.type === 'tool.finished' && this.calls.delete(event.call)) {
+    } else if (event?.type === 'tool.finished' && this.acting.delete(event.turn)) {
       this.aimAtCell(event.cells.at(-1));
     }
   }
