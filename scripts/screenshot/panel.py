@@ -1,21 +1,20 @@
 """The panel's screens. The model is scripted, and its cells really run."""
 
+import shutil
+
 from PIL import Image
 from playwright.sync_api import expect
 
 from jupyter_agent.tour import copy_example
 from tests.browser.lab import Lab
 from tests.browser.panel import Panel
-from tests.loopback_model import Call, Reply
+from tests.loopback_model import Call, Fail, Reply
 from tests.server import Server
 
 from .studio import Studio
 
 CORRELATION = 'diamonds.corr(numeric_only=True)["price"].sort_values().round(2)'
-PLOT = (
-    'diamonds.plot.scatter("carat", "price", s=6, alpha=0.4,\n'
-    "                      loglog=True, figsize=(6, 2.6));"
-)
+PLOT = 'diamonds.plot.scatter("carat", "price", s=6, loglog=True, figsize=(6, 2));'
 ANSWER = (
     "**Weight drives the price.** `carat` has a correlation of $r = 0.92$ with it, and on log "
     "axes the two are nearly a line. To see what the cut adds:\n\n"
@@ -27,6 +26,7 @@ def open_example(studio: Studio, server: Server) -> tuple[Lab, Panel]:
     """The example, without its `%%agent` cell and the words about that."""
     source = copy_example(server.root, recorded=False).with_name("diamonds.csv")
     source.rename(server.root / source.name)
+    shutil.rmtree(source.parent)
     load = 'import pandas as pd\n\ndiamonds = pd.read_csv("diamonds.csv")\ndiamonds.head(3)'
     server.write_notebook("diamonds.ipynb", load)
     lab = studio.open(server, "diamonds.ipynb", height=760)
@@ -35,11 +35,33 @@ def open_example(studio: Studio, server: Server) -> tuple[Lab, Panel]:
 
 
 def add_other_sessions(studio: Studio, server: Server) -> None:
-    studio.model.script("They have none.", Call("run_code", code="sales.dtypes"))
-    server.session("diamonds.ipynb").run("Check the columns for missing values")
+    studio.model.script(Fail(400), Call("run_code", code="sales.dtypes"))
+    server.session("survey.ipynb").run("Check the columns for missing values")
     waiting = server.session("sales.ipynb")
     waiting.send("Why does the merge lose rows?")
     waiting.next("approval.requested")
+
+
+def shoot_notebook_7(studio: Studio) -> None:
+    """A wide panel, with a failed step above the edit that would mend it."""
+    server = studio.serve({**studio.model.env, "JUPYTER_AGENT_RUNTIME": "api"}, app="notebook")
+    lab, panel = open_example(studio, server)
+    lab.theme("Dark")
+    edge = panel.node.evaluate("node => node.getBoundingClientRect().left") - 1
+    lab.page.mouse.move(edge, 400)
+    lab.page.mouse.down()
+    lab.page.mouse.move(600, 400)
+    lab.page.mouse.up()
+    mending = Call("edit_cell", cell="c0", old="head(3)", new="nlargest(3, 'price')")
+    studio.model.script(
+        Call("run_code", code="diamonds['Price'].max()"),
+        Reply("The column is `price`, in lower case.", [mending]),
+    )
+    panel.say("Show the dearest stones here instead")
+    panel.answer("max()")
+    expect(panel.request).to_contain_text("nlargest")
+    lab.page.mouse.move(0, 0)
+    studio.save("panel-notebook7", studio.take(lab.page))
 
 
 def shoot(studio: Studio) -> None:
@@ -52,9 +74,6 @@ def shoot(studio: Studio) -> None:
 
     expect(panel.picker("Model")).to_be_visible()
     welcome = take()
-    add_other_sessions(studio, server)
-    panel.button("New session").click()
-    expect(panel.title).to_contain_text("New session")
     studio.model.script(
         Reply(
             "I'll see which columns move with the price.", [Call("add_cell", source=CORRELATION)]
@@ -82,7 +101,9 @@ def shoot(studio: Studio) -> None:
     mentions = take()
     panel.input.fill("/")
     commands = take()
+    add_other_sessions(studio, server)
     panel.button("Sessions, 1 waiting for you").click()
     expect(panel.sessions).to_have_count(3)
     studio.save("panel-light", welcome, request)
     studio.save("panel-dark", mentions, commands, take())
+    shoot_notebook_7(studio)

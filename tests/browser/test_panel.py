@@ -15,6 +15,7 @@ from .panel import Panel
 
 ANSWER = (
     "It is **seven**: $x^2$ ![far](https://images.invalid/a.png) <img src=x>\n\n"
+    f"{'| a long heading ' * 9}|\n{'|-' * 9}|\n\n$${'x + ' * 40}y$$\n\n"
     "```python\nprint(total)\n```"
 )
 GIVE_FILE = """(node, [type, name, kind, data]) => {
@@ -51,11 +52,6 @@ def tab_to(control, key="Shift+Tab"):
     raise AssertionError(f"{key} does not reach {control}")
 
 
-def console_errors(lab):
-    """Lab itself asks for the language server, which the tests turn off."""
-    return [error for error in lab.errors if "/lsp/status" not in error]
-
-
 def sessions(server):
     return server.api("GET", "sessions")["sessions"]
 
@@ -78,10 +74,10 @@ def test_a_message_takes_what_the_user_points_at_and_its_work_is_shown(
     lab.run(0)
     lab.type(2, "")
     lab.page.keyboard.press("Shift+Home")
-    lab.settled("0")
     panel = Panel(lab).open()
     expect(panel.input).to_be_focused()
     expect(panel.chips).to_have_text(["Cell 3", "Selection"])
+    expect(panel.button("Send")).to_be_in_viewport(ratio=1)
     panel.is_accessible()
 
     mention(panel, "see @tot", "total")
@@ -116,10 +112,11 @@ def test_a_message_takes_what_the_user_points_at_and_its_work_is_shown(
     panel.is_accessible()
     panel.answer("total * 2")
     panel.shows("It is seven")
+    expect(panel.chips).to_have_count(0)
     expect(panel.log.locator(".jp-Agent-chipName")).to_have_text([*names[1:], "Selection"])
     expect(panel.log.get_by_role("img", name="Your image")).to_have_count(2)
     expect(panel.log.locator(".jp-Agent-markdown img")).to_have_count(0)
-    expect(panel.log.locator(".katex")).to_be_visible()
+    expect(panel.log.locator(".katex-display")).to_be_visible()
     expect(panel.steps.first).to_contain_text("Failed")
     expect(panel.node.get_by_role("meter")).to_have_attribute("aria-valuetext", re.compile("^50,"))
     for theme in ["Light", "Dark"]:
@@ -129,12 +126,15 @@ def test_a_message_takes_what_the_user_points_at_and_its_work_is_shown(
     lab.select(0)
     panel.button("Show cell").click()
     lab.wait("panel.content.activeCell.model.sharedModel.source === 'total * 2'")
+    lab.cell(3).locator(".jp-OutputArea-output pre").dblclick(position={"x": 8, "y": 8})
+    panel.input.click()
+    expect(panel.node.locator(".jp-Agent-compose .jp-Agent-chip").last).to_have_text("Selection14")
     panel.button("Insert below the active cell").click()
     assert lab.sources[-2:] == ["total * 2", "print(total)"]
     panel.button("Review changes 1").click()
     expect(lab.page.get_by_role("button", name="Revert", exact=True)).to_be_visible()
     assert not [url for url in asked if "images.invalid" in url]
-    assert console_errors(lab) == []
+    assert lab.new_errors == []
 
 
 def test_a_turn_is_steered_and_sessions_are_managed_by_keyboard_alone(lab, server, model):
@@ -208,7 +208,7 @@ def test_a_turn_is_steered_and_sessions_are_managed_by_keyboard_alone(lab, serve
     panel.shows("I will think")
     keys.press("Escape")
     lab.wait("panel.node.contains(document.activeElement)")
-    assert console_errors(lab) == []
+    assert lab.new_errors == []
 
 
 def test_it_follows_the_active_notebook_and_never_loses_a_draft(server, open_lab, model):

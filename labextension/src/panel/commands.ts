@@ -52,7 +52,7 @@ export function addCommands(
     describedBy: takes({ session: TEXT, toolbar: { type: 'boolean' } }),
     execute: ({ session }) => {
       const model = reveal(true);
-      return typeof session === 'string' ? model.show(session) : model.set({ screen: 'chat' });
+      return typeof session === 'string' ? model.show(session) : model.go('chat');
     }
   });
   palette?.addItem({ command: 'jupyter-agent:open-panel', category: 'Agent' });
@@ -68,9 +68,7 @@ export function addCommands(
   });
 
   offer('new-session', 'New Agent Session', true, model => model.begin());
-  offer('show-sessions', 'Show Agent Sessions', true, model => model.set({ screen: 'sessions' }));
-  offer('connect-model', 'Connect a Model to the Agent', true, model =>
-    model.set({ screen: 'setup' })
-  );
+  offer('show-sessions', 'Show Agent Sessions', true, model => model.go('sessions'));
+  offer('connect-model', 'Connect a Model to the Agent', true, model => model.go('setup'));
   offer('stop', 'Stop the Agent', false, model => model.stop());
 }

@@ -1,6 +1,6 @@
 /** What the user is looking at: the active notebook, its active cell and the selection. */
 
-import type { Cell, ICellModel } from '@jupyterlab/cells';
+import { type Cell, type ICellModel, MarkdownCell } from '@jupyterlab/cells';
 import type { INotebookTracker, NotebookPanel } from '@jupyterlab/notebook';
 
 import type { ICellSummary } from './state/completion';
@@ -27,7 +27,7 @@ function selectedIn(cell: Cell): string {
   if (shown && cell.node.contains(anchor) && !editor?.host.contains(anchor)) {
     return shown.toString();
   }
-  if (!editor?.hasFocus()) {
+  if (!editor || (cell instanceof MarkdownCell && cell.rendered)) {
     return '';
   }
   const { start, end } = editor.getSelection();
@@ -89,13 +89,13 @@ export class Surroundings extends Store<ISurroundings> {
     }
     // A selection is kept while the user is away from the notebook, as when writing about it.
     const away = !panel.content.node.contains(document.activeElement);
-    const kept = active.model.id === this.value.cell ? this.value.selection : '';
+    const kept = away && active.model.id === this.value.cell;
     this.set({
       ...place,
       cell: active.model.id,
       position: panel.content.activeCellIndex + 1,
       source,
-      selection: away ? kept : selectedIn(active)
+      selection: kept ? this.value.selection : selectedIn(active)
     });
   }
 }

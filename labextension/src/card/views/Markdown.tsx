@@ -18,6 +18,7 @@ import React, {
 
 import { type IBlock, type IParsed, parse } from '../state/blocks';
 import { Code } from './Code';
+import { scrollable } from './controls';
 import { Maths } from './Maths';
 
 export interface IFenceProps {
@@ -81,7 +82,11 @@ function branch(token: Token, children: ReactNode): ReactNode {
   const textAlign = token.attrGet('style')?.replace('text-align:', '');
   return createElement(
     token.tag,
-    { start: token.attrGet('start'), style: { textAlign } },
+    {
+      start: token.attrGet('start'),
+      style: { textAlign },
+      ...(token.tag === 'table' && scrollable)
+    },
     children
   );
 }

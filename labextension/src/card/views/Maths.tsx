@@ -1,5 +1,7 @@
 import React, { useEffect, useRef } from 'react';
 
+import { scrollable } from './controls';
+
 /**
  * A formula. Lab's MathJax would let a model load an image through `\mmlToken` or a style, and
  * redefine macros for the whole page. KaTeX, untrusting, does neither.
@@ -14,5 +16,5 @@ export function Maths({ tex, display }: { tex: string; display: boolean }): JSX.
       // It is malformed, or has not all arrived yet.
       .catch(() => (node.textContent = tex));
   }, [tex, display]);
-  return <span ref={formula} className="jp-Agent-maths" />;
+  return <span ref={formula} className="jp-Agent-maths" {...(display && scrollable)} />;
 }

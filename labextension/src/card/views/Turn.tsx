@@ -1,12 +1,14 @@
-import React, { memo, type ReactNode } from 'react';
+import React, { memo } from 'react';
 
 import type { IOutcome } from '../protocol';
 import type { Item, ITurnView } from '../state/turn';
-import { ActionButton, Message } from './controls';
+import { ActionButton, Message, scrollable } from './controls';
 import { useAction } from './hooks';
 import { Markdown } from './Markdown';
 import { useServices } from './services';
 import { Step } from './Step';
+
+const LONG = { characters: 600, lines: 15 };
 
 export function Tour(): JSX.Element {
   const services = useServices();
@@ -60,10 +62,12 @@ export function Work({ turn, from = 0 }: { turn: ITurnView; from?: number }): JS
   );
 }
 
-export function Said({ children }: { children: ReactNode }): JSX.Element {
+/** The user's message. A long one, such as a pasted log, scrolls in a box of its own. */
+export function Said({ text }: { text: string }): JSX.Element {
+  const long = text.length > LONG.characters || text.split('\n').length > LONG.lines;
   return (
-    <div className="jp-Agent-said" role="note" aria-label="You said">
-      {children}
+    <div className="jp-Agent-said" role="note" aria-label="You said" {...(long && scrollable)}>
+      {text}
     </div>
   );
 }
@@ -72,7 +76,7 @@ export function Said({ children }: { children: ReactNode }): JSX.Element {
 export const Turn = memo(function Turn({ turn, quote }: { turn: ITurnView; quote: boolean }) {
   return (
     <>
-      {quote && <Said>{turn.text}</Said>}
+      {quote && <Said text={turn.text} />}
       <Work turn={turn} />
     </>
   );

@@ -86,7 +86,11 @@ export class PanelModel extends Store<IPanelState> {
   show(session: string | null): void {
     this.picked = session;
     this.choose();
-    this.set({ screen: 'chat' });
+    this.go('chat');
+  }
+
+  go(screen: Screen): void {
+    this.set({ screen, problem: null });
   }
 
   /** Do something for the user, and say so if it fails. */
@@ -131,7 +135,7 @@ export class PanelModel extends Store<IPanelState> {
   }
 
   /** Send the draft, with what goes `along`. It stays a draft until the server has it. */
-  async submit(along: readonly Attachment[]): Promise<void> {
+  async submit(along: readonly Attachment[], onAttached: () => void): Promise<void> {
     const { draft: key, session, notebook, sending } = this.value;
     const draft = this.drafts.get(key);
     if (sending || !draft.text.trim()) {
@@ -150,6 +154,9 @@ export class PanelModel extends Store<IPanelState> {
       await this.post(id, draft.text, isCommand ? [] : distinct([...draft.attachments, ...along]));
       this.drafts.subtract(id, sent);
       this.choose();
+      if (!isCommand) {
+        onAttached();
+      }
     });
     this.set({ sending: false });
   }
@@ -205,9 +212,7 @@ export class PanelModel extends Store<IPanelState> {
     const body = { text: text.trim(), origin: 'panel', attachments };
     await this.connection.request('POST', `sessions/${id}/messages`, body);
     this.set({ sent: this.value.sent + 1 });
-    if (!this.connection.connected) {
-      void this.catchUp();
-    }
+    void this.catchUp();
   }
 
   /** Two requests in quick succession share one new session. */

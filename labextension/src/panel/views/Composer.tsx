@@ -42,7 +42,7 @@ function useAlong(notebook: string | null): [Attachment[], (unwanted: Attachment
 
 /** The message that is being written, what goes with it, and who will answer. */
 export function Composer({ cutOff }: { cutOff: boolean }): JSX.Element {
-  const { model, settings } = useHost();
+  const { model, settings, surroundings } = useHost();
   const { session, feeds, sending, draft: key, notebook: active } = useStore(model);
   const draft = useWatched(model.drafts.changed, () => model.drafts.get(key));
   const { sendWith } = useStore(settings);
@@ -53,7 +53,8 @@ export function Composer({ cutOff }: { cutOff: boolean }): JSX.Element {
   const chips = [...along.filter(one => !named.includes(identity(one))), ...draft.attachments];
   const busy = isBusy(session);
 
-  const submit = (): void => void model.submit(along);
+  // The active cell goes with every message, but a selection with one.
+  const submit = (): void => void model.submit(along, () => surroundings.set({ selection: '' }));
   const remove = (attachment: Attachment): void => {
     dismiss(attachment);
     model.drafts.set(key, { attachments: draft.attachments.filter(one => one !== attachment) });

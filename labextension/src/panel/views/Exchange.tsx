@@ -25,13 +25,20 @@ interface IExchangeProps {
 
 function Asked({ turn, notebook }: Pick<IExchangeProps, 'turn' | 'notebook'>): JSX.Element {
   const { id, session, origin, text, attachments = [] } = turn;
+  // A prompt from elsewhere may have a mode of its own, which the picker does not show.
+  const mode = turn.agent?.mode ?? 'ask';
   if (origin === 'approval') {
     return <div className="jp-Agent-aside">The agent goes on after your approval.</div>;
   }
   return (
     <>
-      {ORIGINS[origin] && <div className="jp-Agent-aside">{ORIGINS[origin]}</div>}
-      <Said>{text}</Said>
+      {ORIGINS[origin] && (
+        <div className="jp-Agent-aside">
+          {ORIGINS[origin]}
+          {mode !== 'ask' && `, in ${mode} mode`}
+        </div>
+      )}
+      <Said text={text} />
       {attachments.length > 0 && (
         <div className="jp-Agent-chips">
           {attachments.map((attachment, index) =>
@@ -52,8 +59,11 @@ function Afterwards({ turn, notebook, isLast }: IExchangeProps): JSX.Element {
   const { model } = host;
   const { status, answer, reason, changes } = turn.outcome!;
   const failed = status === 'error' || status === 'limited';
-  // The page does not hold a sent image, so it could not send the same message.
-  const repeatable = !turn.text.startsWith('/') && !turn.attachments?.some(a => a.kind === 'image');
+  // The panel has neither a sent image nor the options of a prompt from elsewhere.
+  const repeatable =
+    turn.origin === 'panel' &&
+    !turn.text.startsWith('/') &&
+    !turn.attachments?.some(a => a.kind === 'image');
   const again = (): void => {
     focusCard(document.activeElement);
     void model.attempt(() => model.resend(turn));
@@ -69,7 +79,7 @@ function Afterwards({ turn, notebook, isLast }: IExchangeProps): JSX.Element {
         </ActionButton>
       )}
       {isLast && reason === 'no_runtime' && (
-        <ActionButton onClick={() => model.set({ screen: 'setup' })}>Connect a model</ActionButton>
+        <ActionButton onClick={() => model.go('setup')}>Connect a model</ActionButton>
       )}
       {isLast && failed && repeatable && <ActionButton onClick={again}>Try again</ActionButton>}
       {answer && turn.agent?.runtime && <CopyButton text={answer} label="Copy the answer" />}

@@ -57,7 +57,7 @@ export function Header({ screen, cutOff }: { screen: Screen; cutOff: boolean }):
   return (
     <div className="jp-Agent-header">
       {asked !== 'chat' && (
-        <IconButton icon={backIcon} label="Back" onClick={() => model.set({ screen: 'chat' })} />
+        <IconButton icon={backIcon} label="Back" onClick={() => model.go('chat')} />
       )}
       {screen === 'chat' ? (
         <Title cutOff={cutOff} />
@@ -71,7 +71,7 @@ export function Header({ screen, cutOff }: { screen: Screen; cutOff: boolean }):
         <IconButton
           icon={clockIcon}
           label={waiting.length ? `Sessions, ${waiting.length} waiting for you` : 'Sessions'}
-          onClick={() => model.set({ screen: 'sessions' })}
+          onClick={() => model.go('sessions')}
         >
           {waiting.length > 0 && <span className="jp-Agent-dot" />}
         </IconButton>

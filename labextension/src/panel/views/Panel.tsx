@@ -1,6 +1,7 @@
+import { closeIcon } from '@jupyterlab/ui-components';
 import React, { type DragEvent, useLayoutEffect, useRef, useState } from 'react';
 
-import { ActionButton, Message } from '../../card/views/controls';
+import { ActionButton, focusCard, Message } from '../../card/views/controls';
 import { useElapsed, useFeed } from '../../card/views/hooks';
 import { useServices } from '../../card/views/services';
 import { Setup } from '../../setup';
@@ -8,6 +9,7 @@ import { Chat } from './Chat';
 import { Composer } from './Composer';
 import { Header } from './Header';
 import { useHost, useStore } from './host';
+import { IconButton } from './IconButton';
 import { Sessions } from './Sessions';
 import { Unavailable } from './Unavailable';
 import { Welcome } from './Welcome';
@@ -70,7 +72,22 @@ function Problem(): JSX.Element {
   const { model } = useHost();
   const { problem } = useStore(model);
   const { failure, connected } = useFeed(model.offers);
-  return <Message tone="error">{problem ?? (connected && failure)}</Message>;
+  const dismiss = (): void => {
+    focusCard(document.activeElement);
+    model.set({ problem: null });
+  };
+  return (
+    <Message tone="error">
+      {problem ? (
+        <>
+          <span>{problem}</span>
+          <IconButton icon={closeIcon} label="Dismiss" onClick={dismiss} />
+        </>
+      ) : (
+        connected && failure
+      )}
+    </Message>
+  );
 }
 
 function focusInput(panel: HTMLElement): void {
@@ -96,7 +113,7 @@ function Screens(): JSX.Element | null {
   const onReady = async (): Promise<void> => {
     await model.offers.refresh();
     setFirstRun(false);
-    model.set({ screen: 'chat' });
+    model.go('chat');
   };
 
   // The control that had the focus goes with its screen, and the next screen's input gets it.

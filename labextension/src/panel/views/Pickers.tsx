@@ -105,9 +105,7 @@ export function AgentPickers({ session }: { session: ISession | null }): JSX.Ele
         value={runtime}
         shown={runtime || 'No model'}
         title={offer?.provider}
-        onPick={runtime =>
-          runtime === MORE ? panel.set({ screen: 'setup' }) : configure({ runtime })
-        }
+        onPick={runtime => (runtime === MORE ? panel.go('setup') : configure({ runtime }))}
       >
         {!offer && <option value={runtime}>{runtime || 'No model'}</option>}
         {listed.map(({ name, ready, provider }) => (
