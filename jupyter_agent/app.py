@@ -139,7 +139,7 @@ class AgentApp(ExtensionApp):
     def _wire_notebooks(self) -> None:
         server, background = self._server, self._background
         paths, journal = Paths(self._root, self._home), Journal(self._database)
-        self._storage = storage = Storage(server.contents_manager)
+        self._storage = storage = Storage(server)
         self._tabs, self._seen = Tabs(self._pages), Seen(self._database)
         rescuer = Rescuer(storage, journal, self._sessions.notify)
         self._documents = documents = Documents(

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import errno
 import itertools
+import json
 import os
 import posixpath
 import tempfile
@@ -49,9 +50,17 @@ def api_path(path: str) -> str:
 
 
 class Storage:
-    def __init__(self, contents: Any) -> None:
-        self._contents = contents
-        self._is_stock = offloop.is_stock(contents)
+    def __init__(self, server: Any) -> None:
+        self._server = server
+
+    @property
+    def _contents(self) -> Any:
+        """Asked for each time, since an extension that loads later, as Jupytext, replaces it."""
+        return self._server.contents_manager
+
+    @property
+    def _is_stock(self) -> bool:
+        return offloop.is_stock(self._contents)
 
     async def stamp(self, path: str) -> Stamp:
         with _explained(path, "read"):
@@ -86,7 +95,17 @@ class Storage:
             return File(notebook, Known.of(hash, cells), stamp, model)
 
         with _explained(path, "read as a notebook"):
-            return await self._run(read)
+            try:
+                return await self._run(read)
+            except HTTPError as error:
+                if error.status_code == 400 and path.lower().endswith(".ipynb"):
+                    await self._name_fault(path)
+                raise
+
+    async def _name_fault(self, path: str) -> None:
+        model = await ensure_async(self._contents.get(path, type="file", format="text"))
+        if fault := await asyncio.to_thread(_fault_in, model["content"]):
+            raise AgentError(f"{path} cannot be read as a notebook: {fault}")
 
     async def hash(self, path: str) -> str:
         with _explained(path, "read"):
@@ -195,11 +214,32 @@ def _storable(cell: Cell, has_ids: bool) -> Cell:
     return cell
 
 
-def _refusal(error: BaseException | None) -> OSError | None:
-    """The disk's own refusal, which each contents manager wraps in errors of its own."""
-    while error and not (isinstance(error, OSError) and error.errno in _NO_ROOM + _READ_ONLY):
+def _chain(error: BaseException | None) -> Iterator[BaseException]:
+    """Each contents manager wraps the first fault in errors of its own."""
+    while error:
+        yield error
         error = error.__context__
-    return error if isinstance(error, OSError) else None
+
+
+def _refusal(error: Exception) -> str | None:
+    """The disk's own words, if it refused a write."""
+    numbers = (link.errno for link in _chain(error) if isinstance(link, OSError))
+    return next((os.strerror(n) for n in numbers if n and n in _NO_ROOM + _READ_ONLY), None)
+
+
+def _fault_in(text: str) -> str | None:
+    """Why this is no notebook, where Jupyter gives only the name of an exception."""
+    if text.startswith("\ufeff"):
+        return "it starts with a byte order mark (BOM), which Jupyter does not accept."
+    try:
+        content = json.loads(text)
+    except json.JSONDecodeError as error:
+        return f"it does not appear to be JSON ({error.msg}, at line {error.lineno})."
+    if not isinstance(content, dict):
+        return "it is not a JSON object."
+    if not all(isinstance(content.get(key, 0), int) for key in ("nbformat", "nbformat_minor")):
+        return "nbformat and nbformat_minor must be whole numbers, such as 4 and 5."
+    return None
 
 
 @contextlib.contextmanager
@@ -215,8 +255,6 @@ def _explained(path: str, verb: str) -> Iterator[None]:
         if status == 404 or isinstance(error, FileNotFoundError | NotADirectoryError):
             raise NotFound(f"There is no notebook {path}.") from error
         if verb == "saved" and (refusal := _refusal(error)):
-            raise Unwritable(f"{path} cannot be saved: {refusal.strerror}.") from error
+            raise Unwritable(f"{path} cannot be saved: {refusal}.") from error
         cause = str(error.get_message() if isinstance(error, HTTPError) else repr(error))
-        if "ufeff" in cause:
-            cause = "it starts with a byte order mark (BOM), which Jupyter does not accept."
         raise AgentError(f"{path} cannot be {verb}: {cause[:500]}") from error

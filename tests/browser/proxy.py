@@ -37,14 +37,18 @@ class Proxy:
         self.url = f"http://127.0.0.1:{self._listener.sockets[0].getsockname()[1]}/base/"
 
     @property
+    def lines(self):
+        return list(self._lines)
+
+    @property
     def sockets(self):
         """Our extension's WebSockets that still carry data."""
-        return [line for line in list(self._lines) if line.is_agent_socket and not line.is_silent]
+        return [line for line in self.lines if line.is_agent_socket and not line.is_silent]
 
     def go_down(self):
         """Cut every connection, and each new one until `come_up`."""
         self.is_down = True
-        self.cut(list(self._lines))
+        self.cut(self.lines)
 
     def come_up(self):
         self.is_down, self.loses = False, None
@@ -57,9 +61,6 @@ class Proxy:
         """Both ends go on believing in these connections, and nothing gets through."""
         for line in lines:
             line.is_silent = True
-
-    def idle_for(self, seconds):
-        return [line for line in list(self._lines) if time.monotonic() - line.used_at >= seconds]
 
     def close(self):
         async def end():

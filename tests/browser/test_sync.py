@@ -281,9 +281,12 @@ def test_the_agent_runs_what_the_user_sees_in_notebook_7(start_lab, open_lab, ag
     server.write_notebook("work.ipynb", "x = 4")
     lab = open_lab(server)
     lab.type(0, "2")
-    agent(server).does(Call("read_notebook"), Call("run_cells", cells=["c0"]), add("x", run=True))
+    helper = agent(server)
+    helper.does(Call("read_notebook"), Call("run_cells", cells=["c0"]), add("x", run=True))
     expect(lab.cell(1).locator(".jp-OutputArea-output")).to_have_text("42")
     expect(lab.cell(1).locator(".jp-InputPrompt")).to_have_text("[2]:")
+    helper.does(Call("run_cells", cells=[lab.cells[1]["id"]]))
+    expect(lab.cell(1).locator(".jp-OutputPrompt")).to_have_text("[3]:")
     assert not lab.dirty
     lab.type(0, "0")
     lab.save()

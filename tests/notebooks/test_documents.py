@@ -96,12 +96,14 @@ def test_a_tabs_save_keeps_an_old_notebook_old_and_its_ids_steady(work):
     [
         (b"", 400, "does not appear to be JSON"),
         (b"<<<<<<< HEAD\n{}", 400, "does not appear to be JSON"),
+        (b'{\n"cells": [],\n}', 400, "at line 3"),
+        (old_notebook("a").replace(": 4,", ": 4.0,").encode(), 400, "whole numbers"),
         (b"[]", 400, "cannot be read"),
         (b"\xff\xfe{\0}\0", 400, "UTF-8"),
         (b"\xef\xbb\xbf" + old_notebook("a").encode(), 400, "byte order mark"),
         (201_000_000, 413, "up to 200 MB"),
     ],
-    ids=["empty", "conflict", "list", "utf-16", "bom", "large"],
+    ids=["empty", "conflict", "comma", "version", "list", "utf-16", "bom", "large"],
 )
 def test_an_unreadable_or_huge_notebook_is_refused_untouched(work, content, status, cause):
     work.file.write_bytes(content if isinstance(content, bytes) else b"")

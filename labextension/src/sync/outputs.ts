@@ -28,6 +28,8 @@ function editable(before: IOutput[], after: IOutput[]): boolean {
     (output, index) =>
       index < after.length &&
       streamName(output) === streamName(after[index]) &&
+      // It does not draw the prompt again.
+      output.execution_count === after[index].execution_count &&
       (!streamName(output) || index === before.length - 1 || same(output, after[index]))
   );
 }
