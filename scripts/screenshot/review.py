@@ -56,6 +56,7 @@ def shoot(studio: Studio) -> None:
     lab.command("jupyter-agent:review")
     ui.reviews(2, "edited")
     lab.settled("panel.content.outerNode.scrollTop")
+    lab.cell(1).evaluate("cell => cell.scrollIntoView()")
     studio.save("review", take())
     studio.save("review-narrow", proposal, take_narrow_and_dark("jupyter-agent:review"))
 

@@ -44,12 +44,6 @@ def saved(server):
     return [{**cell, "metadata": {**cell.metadata, "trusted": None}} for cell in cells]
 
 
-def errors(lab):
-    # The server has no language servers, and Notebook 7.7 throws the other even without us.
-    stock = ["/lsp/status", "undefined (reading 'schema')"]
-    return [error for error in lab.errors if not any(text in error for text in stock)]
-
-
 def test_each_kind_of_proposal_shows_in_place_and_the_turn_is_undone_whole(server, open_lab, model):
     notes = new_markdown_cell("Notes", id="notes", metadata={"tags": ["intro"]})
     edited = ran("sum", "x = 1\nprint(x)", "earlier\n")
@@ -111,7 +105,7 @@ def test_each_kind_of_proposal_shows_in_place_and_the_turn_is_undone_whole(serve
     expect(ui.bar).to_have_count(0)
     expect(ui.marks).to_have_count(0)
     assert set(states(server).values()) == {"kept"}
-    assert not errors(lab)
+    assert not lab.new_errors
 
 
 @pytest.mark.parametrize("app", ["jupyterlab", "notebook"])
@@ -204,7 +198,7 @@ def test_asking_answering_and_reviewing_by_keyboard_alone(start_lab, open_lab, m
     ui.press("E")
     until(lambda: len(model.requests) == 8)
     assert "Explain this cell" in model.requests[7].prompt
-    assert not errors(lab)
+    assert not lab.new_errors
 
 
 def test_menus_and_settings_and_a_key_that_is_held_down(server, open_lab, model):
@@ -246,7 +240,7 @@ def test_menus_and_settings_and_a_key_that_is_held_down(server, open_lab, model)
     ui.click(ui.change, "Keep")
     expect(ui.bar).to_have_count(0)
     assert [request["code"] for request in pending(server)] == ["two = 2"]
-    assert not errors(lab)
+    assert not lab.new_errors
 
     # A prompt that cannot be sent keeps its text, and the selection that goes with it.
     lab.page.route("**/sessions/*/messages*", lambda route: route.abort(), times=1)
@@ -362,4 +356,4 @@ def test_a_long_notebook_holds_still_unless_it_follows(server, open_lab, model, 
     lab.until(lambda: other.evaluate(RIGHT_EDGE) <= panel.bounding_box()["x"])
     lab.page.locator(".jp-Agent-waiting").click()
     expect(ui.proposal.filter(has_text="back = 1")).to_be_in_viewport(ratio=0.95)
-    assert not errors(lab)
+    assert not lab.new_errors
