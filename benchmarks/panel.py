@@ -42,7 +42,7 @@ WATCH = """() => {
     };
     const frame = () => painted().then(() => {
         const now = Date.now();
-        const tail = [...last().children].findLast(row => row.matches('.jp-Agent-markdown'));
+        const tail = [...last()?.children ?? []].findLast(row => row.matches('.jp-Agent-markdown'));
         while (waiting.length && tail?.lastChild?.textContent.includes(waiting[0].text.trim())) {
             delays.push(now - Date.parse(waiting.shift().time));
         }

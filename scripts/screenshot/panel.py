@@ -14,10 +14,10 @@ from tests.server import Server
 from .studio import Studio
 
 CORRELATION = 'diamonds.corr(numeric_only=True)["price"].sort_values().round(2)'
-PLOT = 'diamonds.plot.scatter("carat", "price", s=6, loglog=True, figsize=(6, 2));'
+PLOT = 'diamonds.plot.scatter("carat", "price", s=6, figsize=(6, 1.6));'
 ANSWER = (
-    "**Weight drives the price.** `carat` has a correlation of $r = 0.92$ with it, and on log "
-    "axes the two are nearly a line. To see what the cut adds:\n\n"
+    "**Weight drives the price.** `carat` has a correlation of $r = 0.92$ with it, and the "
+    "price rises faster than the weight. To see what the cut adds:\n\n"
     '```python\ndiamonds.groupby("cut").price.median()\n```'
 )
 

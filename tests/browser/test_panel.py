@@ -276,6 +276,11 @@ def test_a_long_conversation_opens_at_its_end_and_stays_where_the_reader_is(
     panel.shows("/help")
     assert panel.log.get_by_role("note", name="You said").count() < 40
 
+    lab.command("apputils:notify", message="Some news", options={"autoClose": 60_000})
+    toast = lab.page.locator(".Toastify__toast-container").bounding_box()
+    assert toast["x"] + toast["width"] <= panel.node.bounding_box()["x"]
+    lab.page.get_by_title("Hide notification").click()
+
     panel.say("go on")
     panel.shows("Early words.", "Working")
     lab.until(lambda: panel.log.evaluate(FROM_END) == 0)
