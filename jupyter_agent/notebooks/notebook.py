@@ -109,9 +109,10 @@ class Notebook:
         changed = set(changed)
         kept = set(self.cells if patch.order is None else patch.order)
         known = self.cells.keys() | {cell["id"] for cell in patch.cells if cell.get("cell_type")}
+        edited = {id for id, name in changed if name in ("source", "cell_type", "attachments")}
         return (
-            not changed.isdisjoint(patch.parts)
-            or any(name == "source" and id in self.cells and id not in kept for id, name in changed)
+            not set(map(_unit, changed)).isdisjoint(map(_unit, patch.parts))
+            or any(id in self.cells and id not in kept for id in edited)
             or any(cell["id"] not in kept for cell in patch.cells)
             or not kept <= known
         )
@@ -123,6 +124,11 @@ class Notebook:
         order = [other for other in self.cells if other != id]
         order.insert(0 if after is None else order.index(after) + 1, id)
         return order
+
+
+def _unit(part: Part) -> Part:
+    """A cell's type decides whether it may have attachments, so the two are judged as one."""
+    return (part[0], "cell_type") if part[1] == "attachments" else part
 
 
 def source_of(cell: Mapping[str, Any]) -> str:

@@ -1,6 +1,7 @@
 """Runs Jupyter's own contents manager in a thread, where it parses, validates and signs."""
 
 import asyncio
+import concurrent.futures
 import contextlib
 import copy
 import hashlib
@@ -110,6 +111,11 @@ class _Signatures:
         async def call(*arguments: Any) -> Any:
             return getattr(self._notary.store, name)(*arguments)
 
-        return lambda *arguments: asyncio.run_coroutine_threadsafe(
-            call(*arguments), self._loop
-        ).result(timeout=60)
+        def wait(*arguments: Any) -> Any:
+            answer = asyncio.run_coroutine_threadsafe(call(*arguments), self._loop)
+            # A thread that waited for a loop that has stopped would keep the process from ending.
+            while self._loop.is_running() and not answer.done():
+                concurrent.futures.wait([answer], timeout=0.1)
+            return answer.result(timeout=0)
+
+        return wait

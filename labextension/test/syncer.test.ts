@@ -3,7 +3,7 @@ import { test } from 'node:test';
 
 import fc from 'fast-check';
 
-import { cellsOf } from '../src/sync/notebook';
+import { cellsOf, patchCell } from '../src/sync/notebook';
 import { open, Server, type Tab } from './network';
 import { code, edit, notebook, perform, ran, START, words } from './notebooks';
 
@@ -113,6 +113,13 @@ test('what the agent does to a save whose answer was lost is no conflict', async
     await saveThrough(tab, 'answer');
     await tab.syncer.changed(server.change(theirs));
     assert.deepEqual([tab.notebook, tab.conflicts], [theirs, 0]);
+  }
+});
+
+test('a text cell takes no count from the wire, so that it sends one when it becomes code', () => {
+  const text = { id: 'a', cell_type: 'markdown', source: '', metadata: {} };
+  for (const before of [undefined, text, code('a')]) {
+    assert.deepEqual(patchCell(before, { ...text, execution_count: null, outputs: null }), text);
   }
 });
 

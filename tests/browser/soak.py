@@ -126,6 +126,7 @@ class Soak:
         """A turn of three changes, which goes on while the users do."""
         self.await_agent()
         self.session = self.session or self.server.session(mode="auto")
+        self._unsure = []
         ids, steps = [cell["id"] for cell in user.lab.cells], []
         for _ in range(3):
             kinds = ["agent"] * 4 + [SHARED, "add", "move", "move", "run", "delete"]
@@ -134,12 +135,12 @@ class Soak:
             what = "add" if what == "delete" and len(ids) <= FEWEST_CELLS else what
             steps += self._change(what, cell, other, runs=self.random.random() < 0.3)
         self.model.reset()
-        self.model.script(*steps, "Done.")
+        self.model.script(*steps, lambda request: self._note(request) or "Done.")
         self.session.send("go")
 
     def _change(self, what, cell, other, runs):
-        """Read a cell, change it if it is there, and note what the result says."""
-        marker, edits = self.ledger.marker(), []
+        """Two steps of the model's script: read a cell, and change it if it is there."""
+        marker, edits = self.ledger.marker(), self._unsure
 
         def act(request):
             read = re.search(r"'m\d+'\n(# \w+:.*\n?)+", request.result.text)
@@ -157,13 +158,14 @@ class Soak:
             old = f"# {what}:"
             return Call("edit_cell", cell=cell, old=old, new=f"{old} {marker}", run=runs)
 
-        def note(request):
-            for edit in edits:
-                edit.is_sure = request.result.text.startswith(("Added", "Edited", "Deleted"))
-                self.done["agent's change"] += edit.is_sure
-            return Call("read_notebook", search="no such text")
+        return [lambda request: self._note(request) or Call("read_notebook", cells=[cell]), act]
 
-        return [Call("read_notebook", cells=[cell]), act, note]
+    def _note(self, request):
+        """The result says whether the agent's last edit was made."""
+        if self._unsure:
+            edit = self._unsure.pop()
+            edit.is_sure = request.result.text.startswith(("Added", "Edited", "Deleted"))
+            self.done["agent's change"] += edit.is_sure
 
 
 def as_saved(cells):

@@ -18,12 +18,15 @@ def assert_nothing_is_lost(soak):
         tabs = [as_saved(user.lab.cells) for user in soak.users]
         return tabs == [as_saved(saved.cells)] * 2 and saved
 
+    histories = soak.ledger.cells.values()
+    print(dict(soak.done), "cells in true conflict:", sum(bool(h.conflicts) for h in histories))
     # A cell that was still running changes its tab once more.
     saved = next(filter(None, (agree() for _ in range(10))), soak.server.read_notebook())
     for user in soak.users:
         assert as_saved(user.lab.cells) == as_saved(saved.cells)
         assert all(key in user.lab.evaluate("panel.model.metadata") for key in soak.ledger.keys)
     assert not (faults := soak.ledger.faults(saved)), "\n".join(faults)
+    assert "Notebook JSON is invalid" not in soak.server.log
     assert not [text for text in soak.dialogs if "File Changed" in text]
     assert [file.name for file in soak.server.root.glob("*.ipynb")] == ["work.ipynb"]
     assert soak.done["agent's change"] >= soak.done["agent"] / 2

@@ -4,6 +4,7 @@ import os
 import shutil
 import threading
 import warnings
+from concurrent.futures import ThreadPoolExecutor
 
 import nbformat
 import pytest
@@ -250,6 +251,26 @@ def test_a_path_that_can_be_no_notebook_is_refused(work, path):
     assert not (work.server.root / ".hidden").exists()
 
 
+def test_a_type_and_an_attachment_are_edits_that_a_stale_patch_cannot_undo(work):
+    work.start(*(nbformat.v4.new_markdown_cell(id=id) for id in "ab"))
+    base = pull(work)["version"]
+    to_code = {"cell_type": "code", "outputs": [], "execution_count": None}
+    attach = {"attachments": {"a.png": {"image/png": "AAAA"}}}
+    assert patch(work, base, cells=[{"id": "a", **to_code}, {"id": "b", **attach}]).ok
+    for id, change in (("a", attach), ("b", to_code)):
+        assert patch(work, base, cells=[{"id": id, **change}]).status_code == 409
+        assert patch(work, base, order=[id]).status_code == 409
+
+
+def test_a_write_that_a_tab_has_given_up_is_refused_when_it_comes_late(work):
+    work.start("a")
+    base, cells = pull(work)["version"], [{"id": "c0", "source": "b"}]
+    assert not pull(work, since=base, write=f"late {work.path}")["arrived"]
+    assert patch(work, base, write=f"late {work.path}", cells=cells).status_code == 409
+    assert patch(work, base, write=f"next {work.path}", cells=cells).ok
+    assert pull(work, since=base, write=f"next {work.path}")["arrived"]
+
+
 STRIP = """
 def strip(model, **kwargs):
     for cell in model["content"]["cells"]:
@@ -310,22 +331,42 @@ def unwritten(tmp_path, start_server, model):
     return server
 
 
-def sources(server, path="work.ipynb"):
-    return [cell.source for cell in server.read_notebook(path).cells]
-
-
 def test_after_a_crash_unwritten_changes_reach_the_file(unwritten):
-    assert sources(unwritten) == ["a"]
+    assert unwritten.sources() == ["a"]
     unwritten.start()
-    until(lambda: sources(unwritten) == ["a", "accepted"])
+    until(lambda: unwritten.sources() == ["a", "accepted"])
 
 
 def test_after_a_crash_they_go_to_a_copy_if_the_file_has_changed(unwritten):
     unwritten.write_notebook("work.ipynb", "a", "theirs")
     unwritten.start()
     until((unwritten.root / "work-recovered.ipynb").exists)
-    assert sources(unwritten, "work-recovered.ipynb") == ["a", "accepted"]
-    assert sources(unwritten) == ["a", "theirs"]
+    assert unwritten.sources("work-recovered.ipynb") == ["a", "accepted"]
+    assert unwritten.sources() == ["a", "theirs"]
+
+
+SLOW_HOOK = """
+import time
+from jupyter_server.serverapp import ServerApp
+def wait(**kwargs):
+    open("saving", "w").close()
+    while ServerApp.instance().io_loop.asyncio_loop.is_running():
+        time.sleep(0.01)
+c.FileContentsManager.pre_save_hook = wait
+"""
+
+
+def test_a_server_that_stops_during_a_save_ends_and_leaves_the_file_whole(tmp_path, start_server):
+    (config := tmp_path / "hook.py").write_text(SLOW_HOOK)
+    server = start_server(args=[f"--config={config}"])
+    server.write_notebook("work.ipynb", "a")
+    loaded = server.api("GET", "documents/work.ipynb")
+    body = {"base": loaded["version"], "content": loaded["model"]["content"]}
+    with ThreadPoolExecutor() as pool:
+        pool.submit(server.request, "PUT", "documents/work.ipynb", body)
+        until((server.root / "saving").exists)
+        server.stop()
+    assert server.process.returncode == 0 and server.sources() == ["a"]
 
 
 def test_a_contents_manager_of_another_class_is_used_as_it_is(start_server, model):
@@ -333,7 +374,7 @@ def test_a_contents_manager_of_another_class_is_used_as_it_is(start_server, mode
     server = start_server(args=[f"--ServerApp.contents_manager_class={name}"])
     model.script(Call("add_cell", source="1 + 1"), Call("add_cell", source="2"), "Done.")
     assert server.session(mode="auto").run()["status"] == "done"
-    assert sources(server) == ["1 + 1", "2"]
+    assert server.sources() == ["1 + 1", "2"]
 
 
 def test_an_idle_notebook_is_closed_and_opens_again(start_server, model):
@@ -341,4 +382,4 @@ def test_an_idle_notebook_is_closed_and_opens_again(start_server, model):
     session = server.session(mode="auto")
     until(lambda: not server.api("GET", "documents/work.ipynb", since="x")["live"])
     model.script(Call("add_cell", source="1", run=False), "Done.")
-    assert session.run()["status"] == "done" and sources(server) == ["1"]
+    assert session.run()["status"] == "done" and server.sources() == ["1"]

@@ -93,8 +93,8 @@ export function patchCell(cell: Cell | undefined, fields: Fields): Cell {
     ([key, value]) => value !== null || key === 'execution_count'
   );
   const patched = { source: '', metadata: {}, ...Object.fromEntries(entries) } as Cell;
-  // A null cannot remove the count, so a cell loses it by ceasing to be code.
-  return cell?.cell_type === 'code' && patched.cell_type !== 'code'
+  // A null is a count like any other, but only code has a count.
+  return patched.cell_type !== 'code' && (cell?.cell_type === 'code' || !patched.execution_count)
     ? defined({ ...patched, execution_count: undefined })
     : patched;
 }
