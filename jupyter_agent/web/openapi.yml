@@ -458,6 +458,7 @@ paths:
       summary: For the lab extension. Load a notebook, or pull its change since a version.
       parameters:
         - { name: since, in: query, schema: { type: string } }
+        - { name: write, in: query, schema: { type: string } }
       responses: { "200": { description: The notebook or the change }, 4XX: *error }
     put:
       summary: For the lab extension. Save all of a notebook that is not live.
@@ -468,8 +469,11 @@ paths:
             schema:
               type: object
               required: [base, content]
-              properties: { base: { type: string }, content: { type: object } }
-      responses: { "200": { description: The new version and model }, 4XX: *error }
+              properties:
+                base: { type: string }
+                write: { type: string }
+                content: { type: object }
+      responses: { "200": { description: The new version and model }, 4XX: *error, "507": *error }
     patch:
       summary: For the lab extension. Send a tab's changes.
       requestBody:
@@ -481,12 +485,13 @@ paths:
               required: [base, tab, intent]
               properties:
                 base: { type: string }
+                write: { type: string }
                 tab: { type: string }
                 intent: { enum: [draft, commit, save] }
                 order: { type: array, items: { type: string }, uniqueItems: true }
                 cells: { type: array, items: { type: object, required: [id] } }
                 metadata: { type: object }
-      responses: { "200": { description: The change since `base` }, 4XX: *error }
+      responses: { "200": { description: The change since `base` }, 4XX: *error, "507": *error }
 components:
   securitySchemes:
     token:
