@@ -27,16 +27,17 @@ class Gate:
         self, proposal: Proposal, mode: Callable[[], Mode], *, tool: str, call: str
     ) -> None:
         """The mode is read again after an answer, since it may have been tightened meanwhile."""
-        if self._is_free(proposal, mode()):
+        if self.is_free(proposal, mode()):
             return
         approval = await self._ask(proposal, "tool", tool, call)
         if approval.status != "approved":
             note = f" Their note: {approval.note}" if approval.note else ""
             raise Denied(fill("approvals/denied.md") + note)
-        self._is_free(proposal, mode())
+        self.is_free(proposal, mode())
         self._turn_approved |= approval.rest_of_turn
 
-    def _is_free(self, proposal: Proposal, mode: Mode) -> bool:
+    def is_free(self, proposal: Proposal, mode: Mode) -> bool:
+        """Raises if the mode refuses it."""
         verdict = judge(proposal, mode, turn_approved=self._turn_approved)
         if verdict == "refuse":
             raise Denied(fill("approvals/refused.md"))
@@ -50,7 +51,7 @@ class Gate:
             "read",
             f"Use {provider}",
             notebook=notebook,
-            caution=f"No runtime was named, so {provider} was picked. It will get your prompts,"
+            caution=f"You named no model, so {provider} was picked. It will get your prompts,"
             " and the cells, outputs and files that the agent reads. You are asked once.",
         )
         if (answer := await self._ask(proposal, "provider")).status != "approved":

@@ -62,7 +62,7 @@ class Approvals:
         """The request as every surface gets it."""
         fields = asdict(approval)
         fields |= fields.pop("proposal")
-        return {k: self._secrets.mask(v) if isinstance(v, str) else v for k, v in fields.items()}
+        return dict(self._secrets.mask_values(fields))
 
     def is_awaited(self, id: str) -> bool:
         """False for a request whose turn ended with an earlier run of the server."""

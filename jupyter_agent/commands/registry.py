@@ -16,14 +16,15 @@ Method = TypeVar("Method", bound=Callable[..., Awaitable[str]])
 _COMMAND = re.compile(r"\s*/([A-Za-z][\w:-]*)(?:\s+(.*))?", re.DOTALL)
 
 
-def command(*, immediate: bool = False) -> Callable[[Method], Method]:
+def command(*, immediate: bool = False, once: bool = False) -> Callable[[Method], Method]:
     """Mark a method that takes the turn, and at most one text, and returns Markdown.
 
-    An immediate command runs at once, even while the session works.
+    An immediate command runs at once, even while the session works. In a `%%agent` cell, one marked
+    `once` keeps its answer as a prompt does; any other is run whenever the cell is.
     """
 
     def mark(method: Method) -> Method:
-        method.is_immediate = immediate  # type: ignore[attr-defined]
+        method.command = immediate, once  # type: ignore[attr-defined]
         return method
 
     return mark
@@ -34,6 +35,7 @@ class Command:
     name: str
     method: Callable[..., Awaitable[str]]
     immediate: bool
+    once: bool
 
     @property
     def parameter(self) -> str | None:
@@ -57,6 +59,10 @@ class Invocation:
     def immediate(self) -> bool:
         return self.command.immediate
 
+    @property
+    def once(self) -> bool:
+        return self.command.once
+
     async def run(self, turn: Turn) -> None:
         if self.argument and not self.command.parameter:
             raise AgentError(f"/{self.command.name} takes nothing after it.")
@@ -67,6 +73,7 @@ class Invocation:
 class Unknown:
     message: str
     immediate: bool = True
+    once: bool = False
 
     async def run(self, turn: Turn) -> None:
         raise AgentError(self.message)
@@ -80,8 +87,8 @@ class Commands:
     def add(self, owner: object) -> None:
         """Offer each method of `owner` that is marked `@command`."""
         for name, member in vars(type(owner)).items():
-            if hasattr(member, "is_immediate"):
-                self._commands[name] = Command(name, getattr(owner, name), member.is_immediate)
+            if hasattr(member, "command"):
+                self._commands[name] = Command(name, getattr(owner, name), *member.command)
 
     def describe(self) -> list[dict[str, Any]]:
         return [{"name": c.name, "usage": c.usage, "help": c.help} for c in self._commands.values()]

@@ -39,7 +39,7 @@ class SessionCommands:
         self._conversations, self._catalogue = conversations, catalogue
         self._events, self._save_text = events, save_text
 
-    @command()
+    @command(once=True)
     async def new(self, turn: Turn) -> str:
         """Start a new conversation. The notebook, the kernel and the log stay."""
         await self._conversations.forget(turn.session_id)
@@ -77,7 +77,7 @@ class SessionCommands:
         await self._sessions.change(turn.session_id, by_owner=_is_owners(turn), mode=name)
         return f"The mode is `{turn.mode}`: {_MODES[turn.mode]}."
 
-    @command()
+    @command(once=True)
     async def compact(self, turn: Turn) -> str:
         """Replace the conversation with a summary, to free context."""
         if await self._speaker.compact(turn):

@@ -17,6 +17,7 @@ STREAM_INTERVAL = 0.04
 STREAM_BYTES_A_SECOND = 2_000_000  # a tab is sent a cell's outputs whole, so large ones less often
 _QUICK_TO_RENDER = 20_000
 _ABORTED = "It did not run: the kernel aborted it, because an earlier request had failed."
+_LOST_OUTPUT = "The kernel sent output faster than it could be read, and its end was lost."
 _NO_INPUT = "Nothing can answer input() in an agent's code. Ask the user, and put the value in it."
 
 
@@ -45,7 +46,10 @@ class Execution:
             with contextlib.suppress(Unavailable):
                 await self._store(passing=False)
         result = await self._render(limit, images)
-        text = "\n".join(filter(None, [result.text, note])) or "No output."
+        text = (
+            "\n".join(filter(None, [result.text, note, _LOST_OUTPUT * reply.get("lost_output", 0)]))
+            or "No output."
+        )
         return replace(result, text=text, is_error=result.is_error or reply["status"] != "ok")
 
     def _sink(self, request: str) -> Sink:

@@ -19,6 +19,9 @@ STOP_PATIENCE = 5.0
 _SINKS_KEPT = 32  # a finished cell can still print from a thread, or have a display updated
 _LOST_IDLE = 3.0  # IOPub drops messages under a flood, and one may be the last
 _NUDGE = 0.05
+_PULSE = 2.0
+LOST = "Its variables are gone."
+DIED = f"The kernel died, as it does when code crashes or memory runs out. {LOST}"
 
 
 class KernelEnded(AgentError):
@@ -170,18 +173,25 @@ class Kernel:
     async def _answer(self, id: str) -> Json:
         request = self._requests[id]
         try:
-            await self._until(request.reply)
+            while not request.reply.done():
+                await self._until(request.reply, _PULSE)
+                await self._check_pulse()
             heard = -1
             while not request.idle.done() and heard != self._heard:
                 heard = self._heard
                 await self._until(request.idle, _LOST_IDLE if heard else _NUDGE)
             if self.is_leaving:  # a restart starts with an interrupt, which is not the code's fault
                 await self._until(self.ended)
-            return request.reply.result()
+            return {**request.reply.result(), "lost_output": not request.idle.done()}
         finally:
             del self._requests[id]
             if self._busy_with == id:
                 self._busy_with = None
+
+    async def _check_pulse(self) -> None:
+        """Jupyter's restarter reports a death, unless it is turned off."""
+        if not (self._manager.autorestart or await ensure_async(self._manager.is_alive())):
+            self.end(DIED)
 
     async def _until(self, future: asyncio.Future[Any], seconds: float | None = None) -> None:
         either = [future, self.ended]
@@ -215,7 +225,7 @@ class Kernel:
             is_busy = content["execution_state"] == "busy"
             if parent.get("msg_type") == "execute_request" and not parent.get("subshell_id"):
                 self._busy_with = id if is_busy else None
-                self._others += is_busy and not is_ours
+                self._others += not is_ours  # an idle counts too: another of theirs may be next
             elif not is_ours:
                 self._in_callback = is_busy
             if request and is_busy:

@@ -48,7 +48,7 @@ class KernelTools:
         expression = variables.expression(name or None)
 
         async def perform() -> Result:
-            kernel = await self._kernels.find(target.document.path)
+            kernel = await self._kernels.find(target.path)
             if kernel is None:
                 return Result(NO_KERNEL)
             if not kernel.is_python:
@@ -83,7 +83,7 @@ class KernelTools:
         return Action(proposals[action], lambda: self._act(target, action))
 
     async def _act(self, target: Target, action: str) -> Result:
-        kernel = await self._kernels.find(target.document.path)
+        kernel = await self._kernels.find(target.path)
         if kernel is None:
             return Result(NO_KERNEL)
         if action == "restart":

@@ -17,15 +17,14 @@ from tornado.web import HTTPError
 from ..background import Background
 from ..errors import AgentError
 from .fields import Json
-from .kernel import Kernel, Run
+from .kernel import DIED, LOST, Kernel, Run
 
-_LOST = "Its variables are gone."
-_DIED = f"The kernel died, as it does when code crashes or memory runs out. {_LOST}"
 _ENDINGS = {
-    "restart": f"The kernel was restarted. {_LOST}",
-    "shutdown": f"The kernel was shut down. {_LOST}",
+    "restart": f"The kernel was restarted. {LOST}",
+    "shutdown": f"The kernel was shut down. {LOST}",
 }
 _CHANGE_PATIENCE = 60
+_MOST_WAITING = 500_000
 
 
 class Kernels:
@@ -37,6 +36,8 @@ class Kernels:
         self._context = zmq.asyncio.Context()
         # So that we reach a starting kernel before a tab does, whose sockets retry every 100 ms.
         self._context.setsockopt(zmq.RECONNECT_IVL, 10)
+        # By default only 1,000 messages may wait for us, and the kernel drops the rest unsaid.
+        self._context.setsockopt(zmq.RCVHWM, _MOST_WAITING)
         self.on_start: list[Callable[[Kernel], None]] = []
         self.on_display: list[Callable[[Kernel, Run, Json], None]] = []
 
@@ -103,7 +104,7 @@ class Kernels:
         id, action = event.get("kernel_id", ""), event["action"]
         kernel = self._kernels.get(id)
         if kernel and action in _ENDINGS:
-            self._end(kernel, _DIED if kernel.has_died else _ENDINGS[action])
+            self._end(kernel, DIED if kernel.has_died else _ENDINGS[action])
         if action in ("start", "restart") and event["status"] == "success":
             for _ in range(100):  # the event comes just before the kernel is listed
                 if id in self._managers:
@@ -134,9 +135,10 @@ class Kernels:
         def died() -> None:
             kernel.has_died = True
 
-        callbacks = {"restart": died, "dead": lambda: self._end(kernel, _DIED)}
+        callbacks = {"restart": died, "dead": lambda: self._end(kernel, DIED)}
 
-        def unwatch(_: object) -> None:
+        def unwatch(ended: asyncio.Future[str]) -> None:
+            self._end(kernel, ended.result())
             for event, callback in callbacks.items():
                 with contextlib.suppress(ValueError):
                     manager.remove_restart_callback(callback, event)

@@ -34,14 +34,16 @@ class Target:
     caller: Caller
     document: Document
     notebook: Notebook
+    is_own: bool
+
+    @property
+    def path(self) -> str:
+        """As it is now. A document that was closed during a long wait follows no rename."""
+        return (self.is_own and self.caller.notebook) or self.document.path
 
     @property
     def key(self) -> tuple[str, str]:
-        return self.caller.session_id, self.document.path
-
-    @property
-    def is_own(self) -> bool:
-        return self.document.path == self.caller.notebook
+        return self.caller.session_id, self.path
 
 
 class Workbench:
@@ -63,16 +65,15 @@ class Workbench:
 
     async def open(self, caller: Caller, notebook: str | None) -> Target:
         document = await self._documents.open(await self._path(caller, notebook))
-        target = Target(caller, document, await document.look())
+        target = Target(caller, document, await document.look(), document.path == caller.notebook)
         self._seen.meet(*target.key, target.notebook)
         return target
 
-    async def settle(self, target: Target, *, everything: bool = False) -> Target:
+    async def settle(self, target: Target) -> Target:
         """The notebook as it is now, ready for a change. An approval may have taken days."""
-        own = target.caller.notebook if target.is_own else None
-        document = await self._documents.open(own or target.document.path)
+        document = await self._documents.open(target.path)
         self._touched[target.caller].add(document)
-        return Target(target.caller, document, await document.settle(everything=everything))
+        return replace(target, document=document, notebook=await document.settle())
 
     def changed(self, target: Target, id: str, cell: Cell | None, *, moved: bool = False) -> None:
         """The agent knows what it wrote. `target` holds the notebook as it was before."""
@@ -100,7 +101,7 @@ class Workbench:
     @contextlib.asynccontextmanager
     async def kernel(self, target: Target) -> AsyncIterator[Kernel]:
         """The notebook's kernel, once it is idle."""
-        kernel = await self._kernels.start(target.document.path, target.notebook.kernel_name)
+        kernel = await self._kernels.start(target.path, target.notebook.kernel_name)
         if (run := kernel.current_run) and not is_prompt(run.code):
             target.caller.notice("This step waits until the kernel has finished your code.")
         try:
@@ -144,6 +145,7 @@ class Workbench:
         limit: int = RESULT_LIMIT,
         images: int = IMAGE_LIMIT,
     ) -> Result:
+        target.caller.confirm_running()
         is_new = self.is_new_kernel(target.key, kernel)
         result = await execution.run(kernel, code, limit, images)
         if kernel.ended.done():  # the result says so

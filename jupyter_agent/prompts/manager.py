@@ -101,7 +101,8 @@ class Prompts:
         """Keep the answer in the cell, so that it reads anywhere and is not asked for again."""
         origin, path = self._origin(turn.record.thread), turn.notebook
         is_reply = turn.record.origin == "card"
-        if not (origin and path and outcome.status == "done") or (is_reply and outcome.is_command):
+        is_kept = outcome.command is None or (outcome.command.once and not is_reply)
+        if not (origin and path and outcome.status == "done" and is_kept):
             return
         id, hash = origin
         document = await self._documents.open(path)

@@ -2,6 +2,7 @@
 
 import asyncio
 import secrets
+import sqlite3
 from collections.abc import Callable
 
 from ..approvals.manager import Approvals
@@ -21,6 +22,7 @@ from .turn import Turn
 
 MESSAGE_LIMIT = 1_000_000
 QUEUE_LIMIT = 1000
+_RETRY_SECONDS = 2.0
 _RESTARTED = "The Jupyter server stopped during this turn. Send a message to go on."
 _RESTING: dict[str, SessionStatus] = {"error": "failed", "limited": "limited"}
 
@@ -181,16 +183,28 @@ class Queue:
         return self._runner.begin(record)
 
     async def _run(self, turn: Turn) -> None:
-        session, command = turn.session_id, self._find_command(turn.record.text)
+        session = turn.session_id
         try:
-            outcome = await self._runner.run(turn, command)
+            outcome = await self._runner.run(turn, self._find_command(turn.record.text))
+        except sqlite3.Error as error:
+            outcome = Outcome("error", error=f"The agents' database failed: {error}.")
+        try:
+            # On a full disk the end cannot be recorded yet, and the turn must not stay running.
+            while not (self._try_to_end(turn, outcome) or self._stopping):  # noqa: ASYNC110
+                await asyncio.sleep(_RETRY_SECONDS)
         finally:
             del self._running[session]
             self._conversations.rest(session)
-        self._runner.end(turn.record, outcome)
-        self._advance(
-            session, "idle" if outcome.is_command else _RESTING.get(outcome.status, "idle")
-        )
+        self._advance(session, "idle" if outcome.command else _RESTING.get(outcome.status, "idle"))
+
+    def _try_to_end(self, turn: Turn, outcome: Outcome) -> bool:
+        try:
+            with self._database.transaction():
+                self._runner.end(turn.record, outcome)
+        except sqlite3.Error as error:
+            self._background.log.warning("Jupyter Agent cannot record a turn's end: %s", error)
+            return False
+        return True
 
     async def _run_command(self, turn: Turn, command: Invocation) -> None:
         self._runner.end(turn.record, await self._runner.run(turn, command))
@@ -215,12 +229,19 @@ class Queue:
         else:
             asker = self._records.turn(approval.turn)
             text = fill("sessions/resume.md", title=approval.proposal.title)
+            attached = None
+            if approval.kind == "provider":  # nothing was sent yet
+                text, attached = (
+                    asker.text,
+                    Attached(asker.attachments, self._records.images(asker.id)),
+                )
             self.submit(
                 approval.session,
-                asker.text if approval.kind == "provider" else text,
+                text,
                 "approval",
                 thread=asker.thread,
                 resumes=approval.id,
+                attached=attached,
                 mode=asker.mode,
             )
 

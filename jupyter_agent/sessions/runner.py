@@ -27,7 +27,7 @@ class Outcome:
     error: str | None = None
     reason: str | None = None
     recording: bool = False
-    is_command: bool = False
+    command: "Invocation | None" = None
     figures: dict[str, int] = field(default_factory=dict)  # finishers add to `turn.finished` here
 
 
@@ -37,6 +37,10 @@ class Invocation(Protocol):
     @property
     def immediate(self) -> bool:
         """It skips the queue."""
+
+    @property
+    def once(self) -> bool:
+        """Running a notebook again must not repeat it."""
 
     async def run(self, turn: Turn) -> None: ...
 
@@ -101,7 +105,7 @@ class Runner:
             outcome,
             answer=turn.answer,
             recording=bool(offer and offer.recording),
-            is_command=bool(command),
+            command=command,
         )
         self._records.update_turn(turn.record.id, anchor=turn.anchor)
         for finish in self.finishers:

@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable
 
 from ..errors import AgentError
-from ..runtimes.protocol import Crashed, Offer, Prompt, ResumeFailed
+from ..runtimes.protocol import Crashed, Offer, Prompt, ResumeFailed, RuntimeFailure
 from ..secrets import Secrets
 from ..store.events import EventLog
 from ..templates import fill
@@ -29,6 +29,7 @@ class Speaker:
     ) -> None:
         self._records, self._events, self._secrets = records, events, secrets
         self._catalogue, self._conversations = catalogue, conversations
+        self._unheard: set[str] = set()
         # Each gives text that goes before the message. It never changes the cached prefix.
         self.briefers: list[Callable[[Turn], Awaitable[str]]] = []
 
@@ -79,7 +80,7 @@ class Speaker:
     async def _send(self, turn: Turn) -> None:
         session = turn.session
         connection = await self._conversations.connect(session)
-        turn.is_new_conversation = connection.is_new
+        turn.is_new_conversation = connection.is_new or session.id in self._unheard
         turn.images = list(self._records.images(turn.turn_id).values())
         parts = [self._seed(turn, session)] if connection.is_new else []
         if turn.mode == "plan":
@@ -88,7 +89,8 @@ class Speaker:
         context = "\n\n".join(filter(None, parts))
         if context:
             context = f"<context>\n{context.replace('</context>', '</ context>')}\n</context>"
-        connection.is_new = False
+        was_new, connection.is_new = connection.is_new, False
+        self._unheard.discard(session.id)
         prompt = Prompt(
             self._secrets.mask(turn.record.text), self._secrets.mask(context), tuple(turn.images)
         )
@@ -96,6 +98,11 @@ class Speaker:
             await connection.conversation.send(prompt, turn)
         except Crashed:
             await self._conversations.close(session.id)
+            raise
+        except RuntimeFailure:
+            if not turn.was_heard:  # a runtime drops a prompt that is rejected, and its context
+                connection.is_new = was_new
+                self._unheard.add(session.id)
             raise
 
     def _seed(self, turn: Turn, session: Session) -> str:

@@ -39,6 +39,7 @@ class Turn:
         self.turn_id = record.id
         self.images = list[Image]()  # they go with the prompt
         self.is_new_conversation = False
+        self.was_heard = False  # the model has answered, so it has the prompt and its context
         self.work: asyncio.Task[None] | None = None
         self.stopped = False
         self.stop_message: str | None = None
@@ -95,6 +96,7 @@ class Turn:
             self._events.append("text", self.session_id, self.record.id, text=text)
 
     def usage(self, usage: Usage) -> None:
+        self.was_heard = True
         if not self._closed:
             self.emit("usage", **asdict(usage))
 
@@ -118,6 +120,9 @@ class Turn:
     async def require(self, proposal: Proposal) -> None:
         self._announce(proposal)
         await self.gate.check(proposal, lambda: self.mode, tool=self._tool, call=self._call_id)
+
+    def confirm_running(self) -> None:
+        self.gate.is_free(Proposal("run", ""), self.mode)
 
     def stop(self, message: str | None = None) -> None:
         if not self.stopped:

@@ -20,8 +20,9 @@ class EventLog:
         self._listeners: dict[str, list[Callable[[Event], None]]] = defaultdict(list)
 
     def append(self, type: str, session: str, turn: str | None = None, **fields: Any) -> None:
-        event = {"type": type, "session": session, "turn": turn, "time": timestamp(), **fields}
-        body = self._secrets.mask(json.dumps(event))
+        head = {"type": type, "session": session, "turn": turn, "time": timestamp()}
+        event = head | self._secrets.mask_values(fields)
+        body = json.dumps(event)
         self._database.insert(
             "events", {"session": session, "turn": turn, "type": type, "body": body}
         )

@@ -49,6 +49,8 @@ class FileTools:
             old = None
         target = await _Target.find(self._paths, caller, path)
         place = target.place
+        is_code = await asyncio.to_thread(self._paths.is_servers_code, place.file)
+        effect: Effect = "run" if is_code else "edit"
 
         def plan() -> editing.Edit:
             return editing.plan(place.file, target.name, old, new)
@@ -60,12 +62,12 @@ class FileTools:
 
         if place.caution and old:
             # A patch says by itself what it changes, so one question is enough.
-            return target.action(target.proposal("edit", "Edit", new, old), lambda: write(plan()))
+            return target.action(target.proposal(effect, "Edit", new, old), lambda: write(plan()))
         if place.caution:
             await caller.require(target.proposal("read", "Read, in order to write,"))
         edit = await target.visit(plan)
         verb = "Create" if edit.found is None else "Edit" if old else "Replace"
-        proposal = target.proposal("edit", verb, edit.after, edit.before)
+        proposal = target.proposal(effect, verb, edit.after, edit.before)
         return target.action(proposal, lambda: write(edit))
 
     @tool

@@ -1,6 +1,7 @@
 """Where a path that a model gave leads, and whether a person must be asked about it."""
 
 import os
+import site
 import sys
 import unicodedata
 from dataclasses import dataclass
@@ -67,6 +68,24 @@ class Paths:
         if reason := self.guard(Path(os.path.abspath(given))):
             return Place(file, shown, f"{shown} is reached through {path}, which is {reason}.")
         return Place(file, shown, "")
+
+    def is_servers_code(self, file: Path) -> bool:
+        """Whether the server might import this file, so that to write it is to run it."""
+        folders = [
+            sys.prefix,
+            site.getusersitepackages(),
+            str(Path(__file__).parents[1]),
+            *sys.path,
+        ]
+        for folder in (Path(folder).resolve() for folder in folders):
+            if not file.is_relative_to(folder):
+                continue
+            # Where the user's own files are on the path, only a module or a package's head counts.
+            below = file.relative_to(folder)
+            is_module = len(below.parts) == 1 or below.parts[1:] == ("__init__.py",)
+            if not self._root.is_relative_to(folder) or (is_module and file.suffix == ".py"):
+                return True
+        return False
 
     def guard(self, file: Path) -> str:
         """Why this absolute path is guarded, such as "hidden", or nothing. Links are not read."""

@@ -79,6 +79,9 @@ class Caller(Protocol):
     def notice(self, message: str) -> None:
         """Tell the user, not the model."""
 
+    def confirm_running(self) -> None:
+        """After a wait, raise if the mode has been changed to one that runs nothing."""
+
     async def require(self, proposal: Proposal) -> None:
         """Pass the gate early, for a tool that must look at something guarded in order to plan."""
 

@@ -7,7 +7,8 @@ from jupyter_agent.approvals.rules import MODES, judge
 from jupyter_agent.tools.protocol import Proposal
 
 from ..loopback_model import Call
-from ..server import TOKEN
+from ..server import TOKEN, until
+from ..work import Work
 
 READ = Call("read_notebook")
 EDIT = Call("add_cell", source="edited = 1", run=False)
@@ -110,6 +111,27 @@ def test_guarded_places_and_a_restart_ask_whatever_was_granted(work, mode):
     assert all(session.decide("deny")["caution"] for _ in guarded)
     assert statuses(session) == ["ok"] + ["denied"] * len(guarded)
     assert "hunter2" not in work.model.requests[-1].text
+
+
+def test_writing_code_that_the_server_could_import_asks_as_running_does(work):
+    edits = (Call("edit_file", path=path, new="") for path in ("mine.py", "../PIL.py"))
+    session = begin(work, *edits, mode="accept-edits")
+    assert session.decide("deny")["path"] == "PIL.py"
+    assert statuses(session) == ["ok", "denied"]
+
+
+def test_a_step_approved_long_after_a_rename_uses_the_same_kernel(start_server, model):
+    work = Work(start_server(args=["--AgentApp.idle_seconds=0.2"]), model)
+    session = begin(work, Call("run_code", code="x = 41"), Call("add_cell", source="x + 1"))
+    session.decide()
+    request = session.next("approval.requested")["approval"]
+    until(lambda: not work.server.api("GET", f"documents/{work.path}", since="x")["live"])
+    old, work.path = work.path, f"{work.folder.name}/new.ipynb"
+    work.server.api("PATCH", f"/contents/{old}", {"path": work.path})
+    until(lambda: work.server.api("GET", "/sessions")[0]["path"] == work.path)
+    work.server.api("POST", f"approvals/{request['id']}", {"decision": "approve"})
+    assert statuses(session) == ["ok", "ok"]
+    assert work.cells[1].outputs[0].data["text/plain"] == "42"
 
 
 def test_an_approved_restart_gives_a_new_kernel(work):

@@ -1,8 +1,11 @@
 import json
 import sys
 
+import pytest
+
 from ..loopback_model import Call
 from ..server import until
+from ..work import Work
 
 
 def begin(work, *calls):
@@ -70,13 +73,16 @@ def test_stop_interrupts_our_cell_and_keeps_its_output(work):
     assert (printed.text, error.ename) == ("partial\n", "KeyboardInterrupt")
 
 
-def test_stop_never_interrupts_the_users_cells(work):
+@pytest.mark.parametrize("queued", ["before", "after"])
+def test_stop_withdraws_our_cell_and_never_interrupts_the_users(work, queued):
     session = work.start("")
     user = work.user()
-    first, second = user.begin(work.gate("one")), user.begin(work.gate("two"))
+    first = user.begin(work.gate("one"))
+    second = user.begin(work.gate("two")) if queued == "before" else None
     work.await_gate("one")
     begin(work, Call("add_cell", source="ran = True"))
     until(lambda: len(work.cells) == 2)
+    second = second or user.begin(work.gate("two"))
     work.open_gate("one")
     work.await_gate("two")  # the kernel was idle for a moment between the two
     session.interrupt()
@@ -148,6 +154,30 @@ def test_a_cell_that_the_user_edits_while_it_waits_is_not_run(work):
     session.next("turn.finished")
     assert "the user changed it while it waited" in work.model.requests[-1].result.text
     assert work.cells[0].execution_count is None
+
+
+def test_plan_mode_stops_a_step_that_waits_for_the_kernel(work):
+    session = work.start("")
+    work.user().begin(work.gate())
+    work.await_gate()
+    begin(work, Call("run_code", code="open('ran', 'w')"))
+    assert "waits until the kernel" in session.next("notice")["text"]
+    work.server.api("PATCH", f"sessions/{session.id}", {"mode": "plan"})
+    work.open_gate()
+    assert session.next("tool.finished")["status"] == "denied"
+    assert not (work.folder / "ran").exists()
+
+
+def test_a_burst_of_messages_loses_none(work):
+    send = "k.session.send(k.iopub_socket, 'stream', {'name': 'stdout', 'text': f'{n}\\n'}, p)"
+    code = f"k = get_ipython().kernel; p = k.get_parent()\nfor n in range(5000): {send}"
+    work.call("add_cell", source=code)
+    assert work.cells[0].outputs[0].text.split() == [str(n) for n in range(5000)]
+
+
+def test_a_death_is_noticed_with_jupyters_restarter_off(start_server, model):
+    work = Work(start_server(args=["--KernelManager.autorestart=False"]), model)
+    assert "The kernel died" in work.call("add_cell", source="import os; os._exit(1)").text
 
 
 def test_input_fails_at_once_and_says_why(work):

@@ -135,6 +135,13 @@ def test_a_model_that_cannot_be_used_is_refused_and_not_kept(work, user):
     assert [session.next("turn.finished")["status"] for _ in "ab"] == ["done"] * 2
 
 
+@pytest.mark.parametrize(("command", "is_kept"), [("/mode plan", False), ("/new", True)])
+def test_only_a_command_that_must_not_repeat_keeps_its_answer(work, user, command, is_kept):
+    work.server.write_notebook(work.path, LOAD, source := f"%%agent\n{command}")
+    session_of(work, run_prompt(user, source)).next("turn.finished")
+    assert ("jupyter_agent" in work.cells[1].metadata) is is_kept
+
+
 def test_a_reply_goes_on_below_the_agents_cells_and_joins_the_saved_answer(work, answered):
     work.server.session(work.path)  # the notebook's latest, but not the one that was asked
     work.model.script(Call("add_cell", source="three = 3"), "Three.")

@@ -90,6 +90,20 @@ def test_a_failed_resume_falls_back_to_the_log_and_says_so(own_work, runtime):
     assert "could not be resumed" in notice["text"]
 
 
+def test_a_turn_that_meets_a_full_disk_ends_once_there_is_room(own_work):
+    session, hold = own_work.start(), threading.Event()
+    own_work.model.script(Reply("Thinking", hold=hold), "Second.")
+    session.send("first"), session.send("second")
+    session.next("text")
+    process = psutil.Process(own_work.server.process.pid)
+    # Room for the server's log, but not at the end of the database's.
+    process.rlimit(psutil.RLIMIT_FSIZE, (100_000, psutil.RLIM_INFINITY))
+    hold.set()
+    until(lambda: "cannot record a turn's end" in own_work.server.log)
+    process.rlimit(psutil.RLIMIT_FSIZE, (psutil.RLIM_INFINITY,) * 2)
+    assert [session.next("turn.finished")["status"] for _ in range(2)] == ["error", "done"]
+
+
 def test_an_idle_runtime_is_closed_and_resumes(start_server, model):
     work = Work(start_server("claude", args=["--AgentApp.idle_seconds=0.2"]), model)
     model.script("Noted.")

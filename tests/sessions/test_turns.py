@@ -124,6 +124,13 @@ def test_a_providers_error_shows_in_the_status_until_a_turn_succeeds(
     assert (session.run()["status"], session.state["status"]) == ("done", "idle")
 
 
+def test_a_rejected_prompt_does_not_take_its_briefing_with_it(work):
+    session = work.start("needle = 1")
+    work.model.script(Fail(400, "no"))
+    assert session.run()["status"] == "error"
+    assert "needle = 1" in work.brief()
+
+
 def test_a_turn_stops_to_ask_after_100_steps_even_in_auto_mode(work):
     session = work.start()
     work.model.script(*[Call("kernel", action="status")] * 201)
