@@ -34,21 +34,18 @@ WATCH = """() => {
         do await painted(); while (!last()?.textContent.includes(words));
     };
     window.delays = [];
-    const [parse, waiting] = [JSON.parse, []];
+    const time = async ({text, time}) => {
+        const tail = () => [...last().children].findLast(row => row.matches('.jp-Agent-markdown'));
+        await null;  // the page hears of it first
+        do await painted(); while (!tail()?.lastChild?.textContent.includes(text.trim()));
+        delays.push(Date.now() - Date.parse(time));
+    };
+    const parse = JSON.parse;
     JSON.parse = (...given) => {
         const value = parse(...given);
-        if (value?.type === 'text' && /^ ?w\\d+_/.test(value.text)) waiting.push(value);
+        if (value?.type === 'text' && /^ w\\d+_/.test(value.text)) time(value);
         return value;
     };
-    const frame = () => painted().then(() => {
-        const now = Date.now();
-        const tail = [...last()?.children ?? []].findLast(row => row.matches('.jp-Agent-markdown'));
-        while (waiting.length && tail?.lastChild?.textContent.includes(waiting[0].text.trim())) {
-            delays.push(now - Date.parse(waiting.shift().time));
-        }
-        frame();
-    });
-    frame();
 }"""
 OPEN = """async ([session, words]) => {
     const began = performance.now();
