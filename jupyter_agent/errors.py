@@ -19,6 +19,12 @@ class TooLarge(AgentError):
     status = 413
 
 
+class Stopping(AgentError):
+    """The server is shutting down. The same request can be sent to the next one."""
+
+    status = 503
+
+
 class Unwritable(AgentError):
     """The disk is full or the file is read-only, so no other way to write it would do better."""
 

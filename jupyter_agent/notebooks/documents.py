@@ -8,7 +8,7 @@ from collections.abc import AsyncIterator, Callable
 from typing import Any
 
 from ..background import Background
-from ..errors import AgentError, Conflict, NotFound, Unavailable
+from ..errors import AgentError, Conflict, NotFound, Stopping, Unavailable
 from .document import Document
 from .fields import Json
 from .file_document import FileDocument, describe_change
@@ -71,10 +71,14 @@ class Documents:
 
     @contextlib.asynccontextmanager
     async def serving(self, path: str, size: int) -> AsyncIterator[None]:
-        """If the store fails, a tab saves as stock Lab does. On a full disk, that cuts the file."""
+        """If the store fails, a tab saves as stock Lab does, unless that would do harm."""
         try:
             yield
+        except Unavailable as error:
+            # It would ask to overwrite a file that only we have changed.
+            raise Stopping(str(error)) if self.stopping.is_set() else error from None
         except sqlite3.Error as error:
+            # On a full disk, it would cut the file.
             await self._storage.check_room(path, size)
             raise Unavailable(f"The agents' database cannot be used: {error}") from error
 

@@ -35,9 +35,9 @@ export class AgentError extends Error {
     super(message);
   }
 
-  /** No answer came from the Jupyter server, so the request may or may not have been carried out. */
+  /** The server gave no answer or is stopping, so the request may or may not have had its effect. */
   get lost(): boolean {
-    return !this.ours && [0, 502, 503, 504].includes(this.status);
+    return [0, 502, 503, 504].includes(this.status) && (!this.ours || this.status === 503);
   }
 
   /** The disk is full, or the file is read-only. */

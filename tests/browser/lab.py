@@ -146,6 +146,16 @@ class Lab:
                 return self.save()
         return self.evaluate("panel.context.save()")
 
+    def save_as(self, path, discard=False):
+        """Lab closes the original, and asks about it if it is unsaved."""
+        self.begin("docmanager:save-as")
+        self.dialog.locator("input").fill(path)
+        self.dialog.get_by_role("button", name="Save").click()
+        if discard:
+            self.dialog.get_by_role("button", name="Discard").click()
+            self.command("docmanager:open", path=path)  # the question took its focus
+        self.wait("panel.context?.path === arg && panel.isRevealed", path)
+
     def theme(self, name):
         """`Light` or `Dark`."""
         self.command("apputils:change-theme", theme=f"JupyterLab {name}")

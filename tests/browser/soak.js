@@ -43,7 +43,8 @@ window.soak = (() => {
       if (active().model.type === 'code') {
         return retype(step, 'markdown');
       }
-      type(step);
+      // Lab drops an attachment that the text does not show.
+      type({ ...step, marker: `![](attachment:${step.marker}.png)` });
       active().model.attachments.set(`${step.marker}.png`, { 'image/png': 'AAAA' });
       return 'attach';
     },
@@ -68,7 +69,9 @@ window.soak = (() => {
   return step => {
     const { content } = panel();
     content.deselectAll();
-    content.activeCellIndex = Math.floor(step.place * content.widgets.length);
+    const texts = content.widgets.filter(({ model }) => model.type !== 'code');
+    const cells = step.what === 'attach' && texts.length ? texts : content.widgets;
+    content.activeCellIndex = content.widgets.indexOf(cells[Math.floor(step.place * cells.length)]);
     const { source } = active().model.sharedModel;
     return { source, kind: edits[step.what](step) };
   };

@@ -12,11 +12,9 @@ from .ledger import SHARED, WRITERS, Ledger, markers, new_source
 SCRIPT = Path(__file__).with_name("soak.js").read_text()
 FEWEST_CELLS = 8
 # Out of 500 steps. They are dealt like cards, so that every seed has its share of each.
-DECK = {
-    **{"type": 150, "share": 20, "insert": 30, "delete": 22, "move": 35, "retype": 20},
-    **{"attach": 22, "metadata": 25, "run": 20, "save": 60, "agent": 40},
-    **{"disconnect": 10, "lose": 12, "reconnect": 26, "reload": 4, "restart": 1, "kill": 3},
-}
+EDITS = {"type": 150, "share": 20, "insert": 30, "delete": 22, "move": 35, "retype": 20}
+EDITS |= {"attach": 22, "metadata": 25, "run": 20, "agent": 40, "reload": 4}
+MISHAPS = {"save": 60, "lose": 12, "disconnect": 10, "reconnect": 26, "restart": 1, "kill": 3}
 
 
 class User:
@@ -32,7 +30,8 @@ class User:
     def save(self):
         """Until it works: a connection that was just cut may still fail one."""
         self.reconnect()
-        self.lab.until(lambda: self.lab.evaluate("panel.context.save().then(() => 1, () => 0)"))
+        if not self.lab.evaluate("panel.model.collaborative"):
+            self.lab.until(lambda: self.lab.evaluate("panel.context.save().then(() => 1, () => 0)"))
 
 
 class Soak:
@@ -49,7 +48,7 @@ class Soak:
             for name, via in zip(WRITERS, [proxy(server), proxy(server)], strict=False)
         ]
 
-    def deal(self, steps, deck=DECK):
+    def deal(self, steps, deck):
         cards = [what for what, count in deck.items() for _ in range(-(-count * steps // 500))]
         self.random.shuffle(cards)
         return cards
@@ -103,7 +102,7 @@ class Soak:
     def _reload(self, user, **_):
         """Lab warns before it drops unsaved work, so a tab that it calls clean must be."""
         user.reconnect()
-        while user.lab.dirty:
+        if user.lab.dirty:
             user.save()
         user.lab.page.reload()
         user.lab.ready(kernel=False).page.add_script_tag(content=SCRIPT)

@@ -15,6 +15,17 @@ def strip(model, **kwargs):
         cell["outputs"] = []
 c.FileContentsManager.pre_save_hook = strip
 """
+SLOW_TO_STOP = """
+import asyncio, os
+from jupyter_server.services.kernels.kernelmanager import AsyncMappingKernelManager
+class Slow(AsyncMappingKernelManager):
+    async def shutdown_all(self, now=False):
+        open("stopping", "w").close()
+        while os.path.exists("stopping"):
+            await asyncio.sleep(0.02)
+        await super().shutdown_all(now)
+c.ServerApp.kernel_manager_class = Slow
+"""
 
 
 def is_live(server):
@@ -172,6 +183,24 @@ def test_stock_lab_loads_and_saves_while_our_routes_fail_and_then_merging_resume
     lab.save()
     assert server.sources() == lab.sources == ["a12", "agent"]
     expect(lab.dialog).to_have_count(0)
+
+
+def test_a_save_as_the_server_stops_fails_and_does_not_offer_to_overwrite(
+    start_lab, open_lab, agent, tmp_path
+):
+    (config := tmp_path / "slow.py").write_text(SLOW_TO_STOP)
+    server = start_lab(args=[f"--config={config}"])
+    server.write_notebook("work.ipynb", "a")
+    lab = open_lab(server)
+    agent(server).does(add("agent"))
+    lab.type(0, "1")
+    server.process.terminate()
+    until((stopping := server.root / "stopping").exists)
+    lab.begin("docmanager:save")
+    expect(lab.dialog).to_contain_text("The Jupyter server is shutting down.")
+    assert (server.sources(), lab.dirty) == (["a", "agent"], True)
+    stopping.unlink()
+    server.process.wait()
 
 
 def test_a_tab_starts_to_merge_when_the_extension_is_turned_on(start_lab, open_lab, agent):

@@ -34,10 +34,7 @@ def type_and_save_twice(server, open_lab, minor):
     for text in "23":
         lab.type(0, text)
         lab.save(through=route)
-    lab.begin("docmanager:save-as")
-    lab.dialog.locator("input").fill(f"copy{minor}.ipynb")
-    lab.dialog.get_by_role("button", name="Save").click()
-    lab.wait("panel.context?.path.startsWith('copy')")
+    lab.save_as(f"copy{minor}.ipynb")
     lab.close()
     return [(server.root / f"{name}{minor}.ipynb").read_bytes() for name in ("", "copy")]
 

@@ -3,8 +3,9 @@
 import os
 
 import pytest
+from nbformat import NotebookNode
 
-from .soak import DECK, Soak, as_saved
+from .soak import EDITS, MISHAPS, Soak, as_saved
 
 pytestmark = [
     pytest.mark.timeout(900),
@@ -30,22 +31,27 @@ def assert_nothing_is_lost(soak):
     assert not [text for text in soak.dialogs if "File Changed" in text]
     assert [file.name for file in soak.server.root.glob("*.ipynb")] == ["work.ipynb"]
     assert soak.done["agent's change"] >= soak.done["agent"] / 2
+    # The ledger is no formality: it would have seen either fault.
+    for cells, fault in ((saved.cells * 2, "doubled"), (saved.cells[::2], "lost")):
+        assert fault in "".join(soak.ledger.faults(NotebookNode(saved, cells=cells)))
 
 
 def test_two_tabs_and_the_file_converge_through_500_steps(server, model, open_lab, proxy, seed):
     soak = Soak(seed, server, model, open_lab, proxy)
-    for what in soak.deal(500):
+    for what in soak.deal(500, EDITS | MISHAPS):
         soak.step(what)
     assert soak.done.total() - soak.done["agent's change"] == 500
     assert_nothing_is_lost(soak)
 
 
 def test_they_converge_with_jupyter_collaboration(collaborating, model, open_lab, proxy, seed):
-    """Its own merge drops an edit that races with a move, so those wait their turn here."""
+    """Its own merge drops an edit that races with a move, so those wait their turn here.
+
+    Nobody saves by hand: its room saves, and a tab's save at that moment asks about a changed file.
+    """
     soak = Soak(seed, collaborating, model, open_lab, proxy)
     one, two = (user.lab for user in soak.users)
-    deck = {**DECK, "disconnect": 0, "lose": 0, "reconnect": 0, "restart": 0, "kill": 0}
-    for what in soak.deal(100, deck):
+    for what in soak.deal(120, EDITS):
         is_exclusive = what in ("move", "retype", "attach", "delete", "agent", "reload", "metadata")
         if is_exclusive:
             one.until(lambda: one.cells == two.cells)

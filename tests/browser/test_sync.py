@@ -204,7 +204,7 @@ def test_two_tabs_and_two_views_merge(server, open_lab, agent):
     assert server.sources() == ["a13", "b24", "c"]
 
 
-def test_a_renamed_notebook_goes_on(lab, agent):
+def test_a_renamed_notebook_goes_on_and_a_copy_goes_its_own_way(lab, agent):
     helper = agent(lab.server)
     helper.does(add("before"))
     lab.type(0, "typed")
@@ -214,6 +214,15 @@ def test_a_renamed_notebook_goes_on(lab, agent):
     lab.save()
     assert lab.server.sources("ré name #1.ipynb") == lab.sources
     assert not (lab.server.root / "work.ipynb").exists()
+
+    lab.type(0, " more")
+    lab.save_as("copy.ipynb", discard=True)
+    lab.type(1, " in the copy")
+    helper.does(add("in the first"))
+    agent(lab.server, "copy.ipynb").does(add("last"))
+    lab.until(lambda: lab.sources == ["typed more", "before in the copy", "after", "last"])
+    assert lab.server.sources("copy.ipynb") == lab.sources
+    assert lab.server.sources("ré name #1.ipynb") == ["typed", "before", "after", "in the first"]
 
 
 def test_a_checkpoint_is_restored_and_a_deleted_file_is_saved_again(lab, agent):
