@@ -142,19 +142,25 @@ def measure_opening(browser, server, model, path, steps):
     }
 
 
-def measure_saving(browser, server):
-    server.write_notebook("untouched.ipynb", *cells(1000))
-    times = []
-    with tab(browser, server, "untouched.ipynb") as lab:
-        for _ in range(SAVES):
+def measure_saving(browser, servers):
+    """The servers' saves alternate, so that both meet the same machine."""
+    path, labs, times = "untouched.ipynb", {}, {name: [] for name in servers}
+    with contextlib.ExitStack() as tabs:
+        for name, server in servers.items():
+            server.write_notebook(path, *cells(1000))
+            labs[name] = tabs.enter_context(tab(browser, server, path))
+        for name, lab in [*labs.items()] * SAVES:
             lab.type(0, "0")
             lab.evaluate(IDLE)
             started = time.perf_counter()
             lab.save()
-            times.append(time.perf_counter() - started)
+            times[name].append(time.perf_counter() - started)
     return {
-        "File, MB": (server.root / "untouched.ipynb").stat().st_size / 1e6,
-        "Save an untouched notebook, ms": 1000 * statistics.median(times),
+        name: {
+            "File, MB": (server.root / path).stat().st_size / 1e6,
+            "Save an untouched notebook, ms": 1000 * statistics.median(times[name]),
+        }
+        for name, server in servers.items()
     }
 
 
@@ -169,23 +175,23 @@ def serving(folder, model, *args):
         server.stop()
 
 
+def compare_saving(folder, browser, model, ours):
+    with serving(folder, model, "--ServerApp.jpserver_extensions=jupyter_agent=False") as stock:
+        config = stock.home / ".jupyter" / "labconfig"
+        config.mkdir(parents=True)
+        (config / "page_config.json").write_text('{"disabledExtensions": {"jupyter-agent": true}}')
+        return measure_saving(browser, {"Jupyter Agent": ours, "Stock JupyterLab": stock})
+
+
 def measure(folder, browser, model):
-    with serving(
-        folder / "ours", model, "--AgentApp.mode=auto", "--AgentApp.step_limit=9999"
-    ) as ours:
+    options = "--AgentApp.mode=auto", "--AgentApp.step_limit=9999"
+    with serving(folder / "ours", model, *options) as ours:
         yield {f"{n:,} cells": measure_paints(browser, ours, model, n) for n in (10, 1000)}
         yield {
             name: measure_opening(browser, ours, model, f"{name}.ipynb", steps)
             for name, steps in TURNS.items()
         }
-        saving = {"Jupyter Agent": measure_saving(browser, ours)}
-    with serving(
-        folder / "stock", model, "--ServerApp.jpserver_extensions=jupyter_agent=False"
-    ) as stock:
-        config = stock.home / ".jupyter" / "labconfig"
-        config.mkdir(parents=True)
-        (config / "page_config.json").write_text('{"disabledExtensions": {"jupyter-agent": true}}')
-        yield saving | {"Stock JupyterLab": measure_saving(browser, stock)}
+        yield compare_saving(folder / "stock", browser, model, ours)
 
 
 def main():
