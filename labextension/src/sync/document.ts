@@ -3,6 +3,7 @@
 import { Notification } from '@jupyterlab/apputils';
 import { PathExt } from '@jupyterlab/coreutils';
 import type { DocumentRegistry } from '@jupyterlab/docregistry';
+import type { INotebookContent } from '@jupyterlab/nbformat';
 import type { INotebookModel } from '@jupyterlab/notebook';
 import type { Contents } from '@jupyterlab/services';
 import { Signal } from '@lumino/signaling';
@@ -82,7 +83,8 @@ export class OpenDocument {
     }
     const model = await asStock();
     if (!this.context.isDisposed) {
-      await this.syncer.loadOtherwise(() => this.context.model.fromJSON(model.content));
+      const content = model.content as INotebookContent;
+      await this.syncer.loadOtherwise(() => this.context.model.fromJSON(content));
     }
     return { ...this.remember(model), content: null };
   }
