@@ -5,7 +5,12 @@ import fc from 'fast-check';
 
 import type { EventBody, ISession, LogEvent } from '../src/card/protocol';
 import { type IParsed, parse } from '../src/card/state/blocks';
-import { commandOptions, mentionOptions, triggerAt } from '../src/panel/state/completion';
+import {
+  commandOptions,
+  isCommand,
+  mentionOptions,
+  triggerAt
+} from '../src/panel/state/completion';
 import { above, EMPTY, queuedOf, withEvents } from '../src/panel/state/conversation';
 import { withEvent } from '../src/panel/state/directory';
 import { Drafts } from '../src/panel/state/drafts';
@@ -28,6 +33,12 @@ const ended: EventBody = {
 function logged(...bodies: [string | null, EventBody][]): LogEvent[] {
   return bodies.map(([turn, body], at) => ({ ...body, turn, seq: at + 1, session: 's', time: '' }));
 }
+
+void test('a message that starts with a path is no command', () => {
+  const commands = ['/help', ' /mode auto', '/my:skill-2\nnow', '/data'];
+  const prompts = ['/data/x.csv fails, see @2', '/x.csv', '/', '/ 2', '/2', '/help?', 'a /help'];
+  assert.deepEqual([...commands, ...prompts].filter(isCommand), commands);
+});
 
 void describe('a conversation', () => {
   const turn = fc.constantFrom('a', 'b', null);

@@ -42,6 +42,11 @@ export interface IEntry {
   type: string;
 }
 
+/** The test of `commands/registry.py`: "/data/sales.csv looks wrong" is a prompt. */
+export function isCommand(text: string): boolean {
+  return /^\s*\/[A-Za-z][\p{L}\p{N}_:-]*(\s|$)/u.test(text);
+}
+
 /** A command starts the message, and a mention starts a word, which an address's `@` does not. */
 export function triggerAt(text: string, caret: number): ITrigger | null {
   const start =

@@ -4,6 +4,7 @@ import { type Attachment, asEvent, type ISession } from '../../card/protocol';
 import type { ITurnView } from '../../card/state/turn';
 import { Warmer } from '../../card/state/warmer';
 import type { IAgentConnection, IAgentMessage } from '../../connection';
+import { isCommand } from './completion';
 import { Conversation, Spending } from './conversation';
 import { Directory, Offers, takesPrompts } from './directory';
 import { distinct, type Drafts, type IDraft, isBlank } from './drafts';
@@ -141,20 +142,20 @@ export class PanelModel extends Store<IPanelState> {
     if (sending || !draft.text.trim()) {
       return;
     }
-    const isCommand = draft.text.trimStart().startsWith('/');
-    const sent = isCommand ? { ...draft, attachments: [] } : draft;
+    const command = isCommand(draft.text);
+    const sent = command ? { ...draft, attachments: [] } : draft;
     this.set({ sending: true });
     await this.attempt(async () => {
-      const fits = session && (isCommand || takesPrompts(session, this.offers.snapshot.value));
+      const fits = session && (command || takesPrompts(session, this.offers.snapshot.value));
       const { id } = fits ? session : await this.create(session ? session.notebook : notebook);
       if (!fits) {
         this.drafts.move(key, id);
         this.show(id);
       }
-      await this.post(id, draft.text, isCommand ? [] : distinct([...draft.attachments, ...along]));
+      await this.post(id, draft.text, command ? [] : distinct([...draft.attachments, ...along]));
       this.drafts.subtract(id, sent);
       this.choose();
-      if (!isCommand) {
+      if (!command) {
         onAttached();
       }
     });

@@ -4,6 +4,7 @@ import type { ITurnView } from '../../card/state/turn';
 import { Recording } from '../../card/views/About';
 import { ActionButton, focusCard } from '../../card/views/controls';
 import { Said, Work } from '../../card/views/Turn';
+import { isCommand } from '../state/completion';
 import { Chip, SentImage } from './Chip';
 import { CopyButton } from './Copy';
 import { useHost } from './host';
@@ -62,7 +63,7 @@ function Afterwards({ turn, notebook, isLast }: IExchangeProps): JSX.Element {
   // The panel has neither a sent image nor the options of a prompt from elsewhere.
   const repeatable =
     turn.origin === 'panel' &&
-    !turn.text.startsWith('/') &&
+    !isCommand(turn.text) &&
     !turn.attachments?.some(a => a.kind === 'image');
   const again = (): void => {
     focusCard(document.activeElement);
