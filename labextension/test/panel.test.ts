@@ -15,6 +15,7 @@ import { above, EMPTY, queuedOf, withEvents } from '../src/panel/state/conversat
 import { withEvent } from '../src/panel/state/directory';
 import { Drafts } from '../src/panel/state/drafts';
 import { readImages } from '../src/panel/state/images';
+import { lossInWords } from '../src/panel/state/loss';
 
 const SEEDED = { seed: 7 };
 const queued: EventBody = { type: 'turn.queued', origin: 'panel', text: 'go' };
@@ -38,6 +39,13 @@ void test('a message that starts with a path is no command', () => {
   const commands = ['/help', ' /mode auto', '/my:skill-2\nnow', '/data'];
   const prompts = ['/data/x.csv fails, see @2', '/x.csv', '/', '/ 2', '/2', '/help?', 'a /help'];
   assert.deepEqual([...commands, ...prompts].filter(isCommand), commands);
+});
+
+void test('deleting a session counts the changes and the deleted cells that go with it', () => {
+  const [edited, deleted] = [{}, null].map(after => ({ session: 's', after }));
+  assert.equal(lossInWords([]), '');
+  assert.match(lossInWords([edited]), /its 1 unreviewed change\.$/);
+  assert.match(lossInWords([edited, deleted]), /2 unreviewed changes\. The only copy of 1 cell /);
 });
 
 void describe('a conversation', () => {

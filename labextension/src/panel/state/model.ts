@@ -9,6 +9,7 @@ import { Conversation, Spending } from './conversation';
 import { Directory, Offers, takesPrompts } from './directory';
 import { distinct, type Drafts, type IDraft, isBlank } from './drafts';
 import { readImages } from './images';
+import type { IOpenChange } from './loss';
 import { Store } from './store';
 
 export type Screen = 'chat' | 'sessions' | 'setup';
@@ -118,6 +119,13 @@ export class PanelModel extends Store<IPanelState> {
   async change(session: string, choices: Choices): Promise<void> {
     await this.connection.request('PATCH', `sessions/${session}`, choices);
     await this.directory.refresh();
+  }
+
+  async unreviewed(session: string): Promise<IOpenChange[]> {
+    type Answer = { changes: IOpenChange[] };
+    const query = { state: 'open' };
+    const { changes } = await this.connection.request<Answer>('GET', 'changes', undefined, query);
+    return changes.filter(change => change.session === session);
   }
 
   async remove(session: string): Promise<void> {

@@ -9,6 +9,7 @@ import { ActionButton, focusCard, Message } from '../../card/views/controls';
 import { useFeed } from '../../card/views/hooks';
 import { useServices } from '../../card/views/services';
 import { isBusy } from '../state/directory';
+import { type IOpenChange, lossInWords } from '../state/loss';
 import { useHost, useStore } from './host';
 import { IconButton } from './IconButton';
 import { LineEditor } from './LineEditor';
@@ -19,12 +20,13 @@ const PAUSE_MS = 150;
 /** How many rows of a group are drawn at a time. */
 const PAGE = 100;
 
-async function confirmDeletion(session: ISession): Promise<boolean> {
+async function confirmDeletion(session: ISession, open: IOpenChange[]): Promise<boolean> {
   const { button } = await showDialog({
     title: 'Delete this session?',
     body:
       `“${nameOf(session)}” ${isBusy(session) ? 'will be stopped, and its' : 'and its'} ` +
-      'conversation will be deleted for good. The notebook keeps its cells.',
+      'conversation will be deleted for good. The notebook keeps its cells.' +
+      lossInWords(open),
     buttons: [Dialog.cancelButton(), Dialog.warnButton({ label: 'Delete' })],
     defaultButton: 0
   });
@@ -58,7 +60,7 @@ const Row = memo(function Row(props: { session: ISession; shown: boolean; local:
     }
   };
   const remove = async (): Promise<void> => {
-    if (await confirmDeletion(session)) {
+    if (await confirmDeletion(session, await model.unreviewed(session.id))) {
       focusCard(row.current);
       await model.remove(session.id);
     }
