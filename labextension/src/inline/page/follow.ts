@@ -1,6 +1,6 @@
 /** "Follow the agent": scrolling to where it works, until the user scrolls or types. */
 
-import type { Cell } from '@jupyterlab/cells';
+import type { Cell, ICellModel } from '@jupyterlab/cells';
 import type { NotebookPanel } from '@jupyterlab/notebook';
 import { Signal } from '@lumino/signaling';
 
@@ -28,6 +28,8 @@ export class Follower {
   private readonly fresh = new Set<string | null>();
   /** The turns that have a step under way in this notebook. */
   private readonly acting = new Set<string | null>();
+  /** The cell that was last added, which may come ahead of the event of its step. */
+  private added: ICellModel | undefined;
   private target: { cell: Cell; find: () => HTMLElement | undefined } | null = null;
   private chasing: Follower['target'] = null;
   private readonly growth = new ResizeObserver(() => requestAnimationFrame(() => this.chase()));
@@ -49,6 +51,7 @@ export class Follower {
     }
     connection.received.connect((_, message) => this.hear(asEvent(message)), this);
     panel.context.model.cells.changed.connect((_, { type, newValues }) => {
+      this.added = type === 'add' ? newValues.at(-1) : undefined;
       // A new cell's id is in no event until its run has ended.
       if (type === 'add' && this.acting.size) {
         queueMicrotask(() => this.aimAtCell(newValues.at(-1)?.id));
@@ -85,6 +88,7 @@ export class Follower {
     } else if (event?.type === 'turn.finished') {
       this.fresh.delete(event.turn);
       this.acting.delete(event.turn);
+      this.added = undefined;
     } else if (event?.type === 'tool.started' && event.notebook === this.panel.context.localPath) {
       if (this.fresh.delete(event.turn) && this.byDefault()) {
         this.target = null;
@@ -92,7 +96,8 @@ export class Follower {
       }
       if (!('effect' in event && event.effect === 'read')) {
         this.acting.add(event.turn);
-        this.aimAtCell(event.cells[0]);
+        const early = this.added?.sharedModel?.source === event.code ? this.added : undefined;
+        this.aimAtCell(event.cells[0] ?? early?.id);
       }
     } else if (event?.type === 'tool.finished' && this.acting.delete(event.turn)) {
       this.aimAtCell(event.cells.at(-1));
