@@ -244,6 +244,7 @@ class AgentApp(ExtensionApp):
             old, new = data["source_path"].strip("/"), data["path"].strip("/")
             for follower in (self._documents, self._seen, self._changes, self._sessions):
                 follower.follow_rename(old, new)
+            self._approvals.follow_rename(old, new)
             await self._kernels.follow_rename(old, new)
         elif data["action"] == "delete" and self._database.is_open:
             for session in self._sessions.detach(data["path"].strip("/")):

@@ -122,6 +122,16 @@ class Approvals:
         for approval in self.find("pending", session):
             self.decide(approval.id, "cancelled")
 
+    def follow_rename(self, old: str, new: str) -> None:
+        """Waiting requests go with their notebook, or with a folder above it."""
+        for approval in self.find("pending"):
+            notebook = approval.proposal.notebook
+            if notebook and f"{notebook}/".startswith(f"{old}/"):
+                moved = {**asdict(approval.proposal), "notebook": new + notebook.removeprefix(old)}
+                with self._database.transaction():
+                    self._database.update("approvals", approval.id, {"proposal": json.dumps(moved)})
+                    self._announce("approval.updated", self.get(approval.id))
+
     def is_accepted(self, provider: str) -> bool:
         sql = "SELECT 1 FROM accepted_providers WHERE provider = ?"
         return self._database.execute(sql, provider).fetchone() is not None

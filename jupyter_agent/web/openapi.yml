@@ -635,6 +635,7 @@ components:
             - tool.started
             - tool.finished
             - approval.requested
+            - approval.updated
             - approval.decided
             - usage
             - notice

@@ -99,7 +99,11 @@ export type EventBody =
   | ({ type: 'turn.started' } & IAgent)
   | { type: 'text' | 'notice'; text: string }
   | ({ type: 'tool.started'; call: string } & IProposal)
-  | { type: 'approval.requested' | 'approval.decided'; approval: IRequest; call: string | null }
+  | {
+      type: 'approval.requested' | 'approval.updated' | 'approval.decided';
+      approval: IRequest;
+      call: string | null;
+    }
   | ({ type: 'tool.finished'; call: string } & IResult)
   | ({ type: 'usage' } & IUsage)
   | ({ type: 'turn.finished' } & IOutcome);

@@ -69,6 +69,7 @@ export class InlineNotebook implements IReviewed {
       (changed as Signal<unknown, unknown>).connect(this.redraw, this);
     }
     context.pathChanged.connect(() => void this.changes.refresh(), this);
+    context.pathChanged.connect(this.redraw, this);
     panel.disposed.connect(this.dispose, this);
     this.redraw();
   }

@@ -95,6 +95,7 @@ function record(turn: Draft, event: LogEvent): void {
       break;
     }
     case 'approval.requested':
+    case 'approval.updated':
       // A tool that plans again asks again, and the step shows what was last asked.
       changeStep(items, event.call, { state: 'waiting', proposal: event.approval });
       break;
@@ -142,6 +143,8 @@ export function stillPending(pending: readonly IRequest[], event: LogEvent): rea
       return pending.some(({ id }) => id === event.approval.id)
         ? pending
         : [...pending, event.approval];
+    case 'approval.updated':
+      return pending.map(one => (one.id === event.approval.id ? event.approval : one));
     case 'approval.decided':
       return pending.filter(({ id }) => id !== event.approval.id);
     case 'session.deleted':
