@@ -16,6 +16,7 @@ import { withEvent } from '../src/panel/state/directory';
 import { Drafts } from '../src/panel/state/drafts';
 import { readImages } from '../src/panel/state/images';
 import { lossInWords } from '../src/panel/state/loss';
+import { withProvider } from '../src/panel/state/naming';
 
 const SEEDED = { seed: 7 };
 const queued: EventBody = { type: 'turn.queued', origin: 'panel', text: 'go' };
@@ -46,6 +47,18 @@ void test('deleting a session counts the changes and the deleted cells that go w
   assert.equal(lossInWords([]), '');
   assert.match(lossInWords([edited]), /its 1 unreviewed change\.$/);
   assert.match(lossInWords([edited, deleted]), /2 unreviewed changes\. The only copy of 1 cell /);
+});
+
+void test('a typed model with no known provider gets that of the current model', () => {
+  const named = (typed: string, current = 'local:qwen3:8b'): string =>
+    withProvider(typed, current, ['local', 'openai', 'deepseek']);
+  for (const typed of ['gemma3:12b', 'llama', 'deepseek-r1:7b']) {
+    assert.equal(named(typed), `local:${typed}`);
+  }
+  for (const typed of ['OpenAI:gpt-5', 'openai', 'openai-chat:gpt-5', 'local:gemma3:12b']) {
+    assert.equal(named(typed), typed);
+  }
+  assert.equal(named('opus', 'sonnet'), 'opus');
 });
 
 void describe('a conversation', () => {

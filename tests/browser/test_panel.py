@@ -174,7 +174,7 @@ def test_a_turn_is_steered_and_sessions_are_managed_by_keyboard_alone(lab, serve
     tab_to(panel.picker("Mode"), "Tab").press("ArrowDown")
     expect(panel.picker("Mode")).to_have_value("ask")
     tab_to(panel.picker("Model"), "Tab").press("End")
-    keys.type("anthropic:claude-typed\n")
+    keys.type("claude-typed\n")
     expect(panel.picker("Model")).to_have_value("anthropic:claude-typed")
     assert [sessions(server)[0][key] for key in ("mode", "model")] == [
         "ask",

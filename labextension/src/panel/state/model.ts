@@ -98,7 +98,10 @@ export class PanelModel extends Store<IPanelState> {
   /** Do something for the user, and say so if it fails. */
   async attempt(work: () => Promise<unknown>): Promise<void> {
     this.set({ problem: null });
-    await work().catch((error: Error) => this.set({ problem: error.message }));
+    await work().catch((error: Error) =>
+      // The server puts a name in backticks, and a problem is shown as plain text.
+      this.set({ problem: error.message.replace(/`([^`]+)`/g, '“$1”') })
+    );
   }
 
   /** A session in which nothing was said yet is as good as a new one. */

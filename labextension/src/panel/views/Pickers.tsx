@@ -4,7 +4,10 @@ import React, { type ReactNode, useState } from 'react';
 import type { ISession } from '../../card/protocol';
 import { focusCard, Icon } from '../../card/views/controls';
 import { useFeed } from '../../card/views/hooks';
+import { useServices } from '../../card/views/services';
+import type { IProviders } from '../../setup/protocol';
 import type { Choices } from '../state/model';
+import { withProvider } from '../state/naming';
 import { useHost } from './host';
 import { LineEditor } from './LineEditor';
 
@@ -79,6 +82,7 @@ export function ModePicker({ session }: { session: ISession | null }): JSX.Eleme
 export function AgentPickers({ session }: { session: ISession | null }): JSX.Element | null {
   const panel = useHost().model;
   const configure = useConfigure();
+  const { connection } = useServices();
   const offers = useFeed(panel.offers).value;
   const [typing, setTyping] = useState(false);
   if (!offers) {
@@ -93,7 +97,11 @@ export function AgentPickers({ session }: { session: ISession | null }): JSX.Ele
       focusCard(document.activeElement);
       setTyping(false);
       if (typed) {
-        configure({ runtime, model: typed });
+        void panel.attempt(async () => {
+          const { providers } = await connection.request<IProviders>('GET', 'providers');
+          const names = providers.map(({ name }) => name);
+          await panel.configure({ runtime, model: withProvider(typed, model, names) });
+        });
       }
     };
     return <LineEditor label="The model's name" initial={model} onDone={done} />;
