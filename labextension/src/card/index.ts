@@ -8,6 +8,7 @@ import { INotebookTracker } from '@jupyterlab/notebook';
 import { IRenderMimeRegistry } from '@jupyterlab/rendermime';
 
 import { IAgentConnection } from '../connection';
+import { cellFinder } from './mounts/cells';
 import { promptEditing } from './mounts/editor';
 import { APPROVALS_TAG, approvalsElement } from './mounts/element';
 import { cardRendererFactory } from './mounts/renderer';
@@ -30,6 +31,7 @@ const cards: JupyterFrontEndPlugin<void> = {
     const services: ICardServices = {
       connection,
       languages,
+      findCells: cellFinder(tracker),
       reveal: (notebook, cell) => reveal(app, tracker, notebook, cell)
     };
     customElements.define(APPROVALS_TAG, approvalsElement(services));

@@ -8,6 +8,7 @@ import { ISettingRegistry } from '@jupyterlab/settingregistry';
 import { IStatusBar } from '@jupyterlab/statusbar';
 import { CommandRegistry } from '@lumino/commands';
 
+import { cellFinder } from '../card/mounts/cells';
 import { reveal } from '../card/mounts/reveal';
 import type { IRequest } from '../card/protocol';
 import { PendingRequests } from '../card/state/pending';
@@ -38,6 +39,7 @@ async function activate(
   const services: ICardServices = {
     connection,
     languages,
+    findCells: cellFinder(tracker),
     reveal: (notebook, cell) => reveal(app, tracker, notebook, cell)
   };
   const sight = new Sight(new PendingRequests(connection));

@@ -4,6 +4,7 @@ import { IEditorLanguageRegistry } from '@jupyterlab/codemirror';
 import { INotebookTracker } from '@jupyterlab/notebook';
 import { ISettingRegistry } from '@jupyterlab/settingregistry';
 
+import { cellFinder } from '../card/mounts/cells';
 import { reveal } from '../card/mounts/reveal';
 import type { ICardServices } from '../card/views/services';
 import { IAgentConnection } from '../connection';
@@ -50,6 +51,7 @@ export const panelPlugin: JupyterFrontEndPlugin<void> = {
     const services: ICardServices = {
       connection,
       languages,
+      findCells: cellFinder(tracker),
       reveal: (notebook, cell) => reveal(app, tracker, notebook, cell)
     };
     const panel = new PanelWidget(services, () => createHost(app, connection, tracker, settings));

@@ -6,6 +6,7 @@ import { hidesCharacters } from '../state/listing';
 import { Code, Visible } from './Code';
 import { ActionButton, focusCard, Message, TextBox } from './controls';
 import { useAction } from './hooks';
+import { Outdated } from './Outdated';
 import { useServices } from './services';
 
 const CONFLICT = 409;
@@ -20,6 +21,8 @@ interface IRequestProps {
   request: IRequest;
   /** Its turn has ended, as after a restart of the server. */
   orphaned?: boolean;
+  /** All that would run is the input right above, in plain sight. */
+  codeAbove?: boolean;
   /** The server has a decision: this one, or, if `late`, one that was made elsewhere first. */
   onSettled: (late: boolean) => void;
 }
@@ -47,7 +50,7 @@ function Place({ request: { path, notebook, cells, code } }: { request: IRequest
 }
 
 /** A pending request, with all that it would do. */
-export function Request({ request, orphaned, onSettled }: IRequestProps): JSX.Element {
+export function Request({ request, orphaned, codeAbove, onSettled }: IRequestProps): JSX.Element {
   const { connection } = useServices();
   const { busy, problem, run } = useAction();
   const [note, setNote] = useState<string | null>(null);
@@ -96,7 +99,8 @@ export function Request({ request, orphaned, onSettled }: IRequestProps): JSX.El
       <Message tone="warn">
         {hidesCharacters(code) && 'This holds invisible characters. Each is shown by its number.'}
       </Message>
-      {(code || before) && <Code code={code} language={language} before={before} />}
+      <Outdated request={request} />
+      {!codeAbove && (code || before) && <Code code={code} language={language} before={before} />}
       <Message>
         {orphaned && 'The turn that asked was cut off. Approving starts a new one.'}
       </Message>
@@ -135,11 +139,17 @@ export function Request({ request, orphaned, onSettled }: IRequestProps): JSX.El
 interface IRequestsProps {
   requests: readonly IRequest[];
   isOrphaned?: (request: IRequest) => boolean;
+  codeAbove?: boolean;
   /** Load the requests anew. The socket may be down, and then brings no news of a decision. */
   refresh: () => Promise<void>;
 }
 
-export function Requests({ requests, isOrphaned, refresh }: IRequestsProps): JSX.Element {
+export function Requests({
+  requests,
+  isOrphaned,
+  codeAbove,
+  refresh
+}: IRequestsProps): JSX.Element {
   const [late, setLate] = useState(false);
   const onSettled = (wasLate: boolean): void => {
     setLate(wasLate);
@@ -160,6 +170,7 @@ export function Requests({ requests, isOrphaned, refresh }: IRequestsProps): JSX
           key={request.id}
           request={request}
           orphaned={isOrphaned?.(request)}
+          codeAbove={codeAbove}
           onSettled={onSettled}
         />
       ))}

@@ -1,3 +1,4 @@
+import type { ISharedCell } from '@jupyter/ydoc';
 import type { IEditorLanguageRegistry } from '@jupyterlab/codemirror';
 import { createContext, useContext } from 'react';
 
@@ -7,6 +8,8 @@ import type { IAgentConnection } from '../../connection';
 export interface ICardServices {
   connection: IAgentConnection;
   languages: IEditorLanguageRegistry;
+  /** The cells with these ids, if the notebook is open in this page. */
+  findCells(notebook: string, ids: readonly string[]): (ISharedCell | undefined)[];
   /** Show a notebook, and a cell in it. Rejects with a message for the user. */
   reveal(notebook: string, cell?: string): Promise<void>;
 }

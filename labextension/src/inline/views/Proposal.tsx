@@ -18,10 +18,8 @@ interface IProposalProps {
 export function Proposal({ request, pending, keysOf, codeAbove }: IProposalProps): JSX.Element {
   const shown = useMemo(() => {
     const isNew = !request.cells.length;
-    return [
-      { ...request, code: codeAbove ? '' : request.code, before: isNew ? '' : request.before }
-    ];
-  }, [request, codeAbove]);
+    return [{ ...request, before: isNew ? '' : request.before }];
+  }, [request]);
   const hints = {
     [CommandIDs.approve]: 'approve',
     ...(!request.caution && { [CommandIDs.approveRest]: 'approve the rest' }),
@@ -29,7 +27,7 @@ export function Proposal({ request, pending, keysOf, codeAbove }: IProposalProps
   };
   return (
     <div className="jp-Agent-inset jp-Agent-proposal">
-      <Requests requests={shown} refresh={() => pending.refresh()} />
+      <Requests requests={shown} codeAbove={codeAbove} refresh={() => pending.refresh()} />
       <Keys keysOf={keysOf} hints={hints} />
     </div>
   );
