@@ -10,7 +10,7 @@ export function changesInWords(count: number): string {
 }
 
 function inWords({ verb, done, left }: IReport): string {
-  const stay = `${changesInWords(left)} ${left === 1 ? 'stays' : 'stay'}, to keep your later edits.`;
+  const stay = `${changesInWords(left)} ${left === 1 ? 'stays' : 'stay'}, so that later edits are not lost.`;
   return [done && `${verb} ${changesInWords(done)}.`, left && stay].filter(Boolean).join(' ');
 }
 
