@@ -70,6 +70,14 @@ def test_each_kind_of_proposal_shows_in_place_and_the_turn_is_undone_whole(serve
     ui.proposes(2, "Edit and run a cell").check()
     expect(ui.proposal.locator("del")).to_have_text("x = 1")
     expect(ui.proposal.locator("ins")).to_have_text("x = 41 + 1")
+    lab.type(2, "#")
+    expect(ui.proposal).to_contain_text("The cell has changed")
+    lab.page.keyboard.press("Backspace")
+    expect(ui.proposal).not_to_contain_text("The cell has changed")
+    lab.page.keyboard.press("Escape")
+    expect(ui.proposal.locator(".jp-Agent-keys")).to_be_visible()
+    lab.command("jupyter-agent:open-panel")
+    expect(ui.proposal.locator(".jp-Agent-keys")).to_be_hidden()
     ui.click(ui.proposal, "Approve")
     ui.proposes(4, "Run a cell").check()
     ui.click(ui.proposal, "Deny")
@@ -78,6 +86,7 @@ def test_each_kind_of_proposal_shows_in_place_and_the_turn_is_undone_whole(serve
     turn = session.next("turn.finished")["turn"]
 
     expect(ui.marks).to_have_count(3)
+    expect(lab.page.locator(".jp-Agent-step", has_text="Delete a cell")).to_contain_text("print(2)")
     expect(lab.cell(1)).to_contain_text("The agent deleted a cell here.")
     expect(lab.page.locator(".jp-Agent-waiting")).to_be_hidden()
     assert "waiting" not in lab.page.title()

@@ -25,8 +25,10 @@ const STATES = {
 
 /** One line that tells this step from its neighbours, which often have the same title. */
 function gist({ proposal, note }: IStep): string {
-  const line = /^[^\S\n]*(?!import |from |\s)(.{1,200})/m.exec(proposal.code)?.[1];
-  return note ? `“${note}”` : (proposal.path ?? line ?? proposal.code.slice(0, 200));
+  // A delete has no code but that which goes.
+  const code = proposal.code || (proposal.before ?? '');
+  const line = /^[^\S\n]*(?!import |from |\s)(.{1,200})/m.exec(code)?.[1];
+  return note ? `“${note}”` : (proposal.path ?? line ?? code.slice(0, 200));
 }
 
 function Details({ step: { proposal, result, note } }: { step: IStep }): JSX.Element {

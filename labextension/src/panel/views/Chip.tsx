@@ -48,7 +48,9 @@ export function Chip({ attachment, notebook, onRemove }: IChipProps): JSX.Elemen
   const host = useHost();
   const services = useServices();
   const id = 'id' in attachment ? attachment.id : undefined;
-  const [name, detail] = describe(attachment, host.surroundings.cellIn(notebook, id));
+  const cell = host.surroundings.cellIn(notebook, id);
+  // A sent message keeps only the cell's id, and today's text would pass for what was sent.
+  const [name, detail] = describe(attachment, cell && (onRemove ? cell : { ...cell, source: '' }));
   const data = attachment.kind === 'image' && attachment.data;
   const path = attachment.kind === 'file' && attachment.path;
   const title = attachment.kind === 'selection' ? attachment.text.slice(0, 1000) : path || detail;
