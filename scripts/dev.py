@@ -45,7 +45,7 @@ def main(words):
         workers = min(os.cpu_count() or 1, 4)
         if not any(os.path.exists(option.split("::")[0]) for option in options):
             os.chdir(ROOT)
-        become("-m", "pytest", "-n", str(workers), *options)
+        become("-m", "pytest", "-n", str(workers), "--dist=worksteal", *options)
     else:
         say(f"Ready. The environment is {VENV}")
 

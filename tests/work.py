@@ -68,6 +68,7 @@ class Work:
 
     def user(self, kernel="python3"):
         self._users.append(User(self.server, self.path, kernel))
+        self._users[-1].client.wait_for_ready(60)
         return self._users[-1]
 
     def close(self):
@@ -91,7 +92,6 @@ class User:
             str(Path(server.env["JUPYTER_RUNTIME_DIR"]) / f"kernel-{self.kernel}.json")
         )
         self.client.start_channels(hb=False)
-        self.client.wait_for_ready(60)
 
     def begin(self, code, cell=None, metadata=None):
         """Send code as Lab does, with the cell's id and metadata."""

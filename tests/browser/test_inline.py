@@ -355,7 +355,14 @@ def test_a_long_notebook_holds_still_unless_it_follows(server, open_lab, model, 
     lab.wait("shown.every(notification => !notification.open)")
 
     # A toast keeps clear of the panel, and the status bar goes to the oldest request.
-    lab.evaluate("void (panel.content.outerNode.scrollTop = 3000)")
+
+    def scrolled_away():
+        # For a moment after a jump to a cell, Lab scrolls back to it.
+        lab.page.mouse.move(700, 400)
+        lab.page.mouse.wheel(0, 1500)
+        return lab.settled("panel.content.outerNode.scrollTop") > 2500
+
+    lab.until(scrolled_away)
     expect(ui.proposal).not_to_be_in_viewport()
     lab.command("jupyter-agent:open-panel")
     panel = lab.page.locator("#jupyter-agent-panel")

@@ -196,7 +196,7 @@ ELSEWHERE = """
 import importlib.util, pathlib, sys
 home = str(pathlib.Path(importlib.util.find_spec("jupyter_agent").origin).parents[1])
 sys.path = [folder for folder in sys.path if folder != home]
-assert importlib.util.find_spec("jupyter_agent") is None
+assert not getattr(importlib.util.find_spec("jupyter_agent"), "origin", None)
 from ipykernel.kernelapp import launch_new_instance
 launch_new_instance()
 """
