@@ -299,7 +299,13 @@ def test_a_long_notebook_holds_still_unless_it_follows(server, open_lab, model, 
     lab.evaluate("panel.content.scrollToItem(60, 'start')")
     lab.type(62, " + 1")
     top = "panel.content.widgets[60].node.getBoundingClientRect().top"
-    lab.page.mouse.wheel(0, lab.settled(top) + 20)
+
+    def half_out_of_sight():
+        # Lab scrolls back to a cell that it has just jumped to, while it measures the others.
+        lab.page.mouse.wheel(0, lab.settled(top) + 20)
+        return all(abs(lab.settled(top) + 20) < 5 for _ in range(3))
+
+    lab.until(half_out_of_sight)
     expect(lab.cell(60).locator(".cm-content")).not_to_be_in_viewport()
     expect(lab.cell(60).locator(".jp-OutputArea")).to_be_in_viewport()
 
@@ -357,13 +363,13 @@ def test_a_long_notebook_holds_still_unless_it_follows(server, open_lab, model, 
     # A toast keeps clear of the panel, and the status bar goes to the oldest request.
 
     def scrolled_away():
-        # For a moment after a jump to a cell, Lab scrolls back to it.
+        # For a moment after a jump to a cell, the page is held there.
         lab.page.mouse.move(700, 400)
         lab.page.mouse.wheel(0, 1500)
-        return lab.settled("panel.content.outerNode.scrollTop") > 2500
+        return all(lab.settled("panel.content.outerNode.scrollTop") > 2500 for _ in range(3))
 
+    # Full windowing keeps the active cell in the page, unseen, so only the position tells.
     lab.until(scrolled_away)
-    expect(ui.proposal).not_to_be_in_viewport()
     lab.command("jupyter-agent:open-panel")
     panel = lab.page.locator("#jupyter-agent-panel")
     server.session("other.ipynb").send("go")
@@ -371,5 +377,6 @@ def test_a_long_notebook_holds_still_unless_it_follows(server, open_lab, model, 
     expect(other).to_be_visible()
     lab.until(lambda: other.evaluate(RIGHT_EDGE) <= panel.bounding_box()["x"])
     lab.page.locator(".jp-Agent-waiting").click()
+    lab.wait("panel.content.outerNode.scrollTop < 1500")
     expect(ui.proposal.filter(has_text="back = 1")).to_be_in_viewport(ratio=0.95)
     assert not lab.new_errors
