@@ -244,8 +244,13 @@ def test_it_follows_the_active_notebook_and_never_loses_a_draft(server, open_lab
 
     lab.save()
     server.stop()
-    panel.input.press("Enter")
-    expect(panel.node).to_contain_text("cannot be reached")
+
+    def is_refused():
+        # Lab may open a dialog about the lost server at any moment, and that takes the key.
+        panel.input.press("Enter")
+        return "cannot be reached" in panel.node.text_content()
+
+    lab.until(is_refused)
     expect(panel.status).to_have_text("Disconnected")
     server.start()
     lab.page.reload()
