@@ -22,7 +22,7 @@ class Seen:
 
     def meet(self, session: str, path: str, notebook: Notebook) -> bool:
         """True at the first meeting, from which changes count."""
-        if self._order(session, path) is not None:
+        if self._database.select("seen_notebooks", {"session": session, "path": path}, "1"):
             return False
         with self._database.transaction():
             self.note_order(session, path, notebook)
