@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 
 from ..errors import AgentError, TooLarge
 from ..magics import is_prompt
-from ..tools.clipping import clip, count
+from ..tools.clipping import clip, count, encodable
 from ..tools.protocol import Action, Caller, Effect, Outdated, Proposal, Result, tool
 from . import outline
 from .notebook import Cell, source_of
@@ -244,7 +244,7 @@ def _with_source(cell: Cell, source: str) -> Cell:
         raise TooLarge(f"A cell may have {SOURCE_LIMIT:,} characters at most.")
     if is_prompt(source):
         raise AgentError("Only the user writes %%agent cells.")
-    return {**cell, "source": source.encode(errors="replace").decode()}
+    return {**cell, "source": encodable(source)}
 
 
 def _edited(text: str, old: str | None, new: str | None, source: str | None) -> str:

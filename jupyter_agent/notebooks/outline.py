@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from ..errors import AgentError, NotFound
-from ..tools.clipping import count, encode, fair_share, shorten, size
+from ..tools.clipping import count, encodable, fair_share, shorten, size
 from ..tools.protocol import Image, Result
 from .bundles import CARD, WIDGET
 from .fields import Json, dict_of, dicts_of, text_of
@@ -213,7 +213,7 @@ def _source_page(cell: Json, line: int, room: int) -> tuple[str, bool]:
     """The cell's header and its source from `line`, and whether that reached the end."""
     header, source = _header(cell), _source(cell)
     if line == 1 and size(header) + 1 + size(source) <= room:
-        return encode(f"{header}\n{source}").decode(), True
+        return encodable(f"{header}\n{source}"), True
     lines = _LINE.findall(source)
     if line > max(len(lines), 1):
         raise AgentError(f"Cell {_id(cell)} has only {count(len(lines), 'line')}.")

@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from ..tools.clipping import clip, count, encode, shorten
+from ..tools.clipping import clip, count, encodable, encode, shorten
 from ..tools.transcript import Transcript
 from .fields import Json, dict_of, text_of, traceback_of
 
@@ -289,12 +289,12 @@ def _storable(content: Json) -> tuple[Json, Json, int]:
     sizes: dict[str, int] = {}
     for kind, value in dict_of(content.get("data")).items():
         if isinstance(value, str):
-            data[kind] = value if value.isascii() else encode(value).decode()
+            data[kind] = value if value.isascii() else encodable(value)
             sizes[kind] = len(value) if value.isascii() else len(encode(value))
         else:
             dumped = json.dumps(value)
             is_json = _JSON_TYPE.fullmatch(kind)
-            data[kind] = value if is_json else encode(text_of(value)).decode() or dumped
+            data[kind] = value if is_json else encodable(text_of(value)) or dumped
             sizes[kind] = len(dumped)
     if sizes.get("text/plain", 0) > 2 * STREAM_END_BYTES:
         data["text/plain"] = clip(data["text/plain"], 2 * STREAM_END_BYTES)

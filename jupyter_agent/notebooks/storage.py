@@ -17,6 +17,7 @@ from jupyter_core.utils import ensure_async
 from tornado.web import HTTPError
 
 from ..errors import AgentError, Conflict, NotFound, TooLarge, Unwritable
+from ..tools.clipping import encodable
 from . import offloop
 from .fields import Json
 from .identity import Known, identify
@@ -178,7 +179,7 @@ class Storage:
         model = {
             "type": "file",
             "format": "text",
-            "content": text.encode(errors="replace").decode(),
+            "content": encodable(text),
         }
         with _explained(path, "saved"):
             await ensure_async(self._contents.save(model, path))

@@ -23,7 +23,7 @@ from ..sessions.runner import Outcome
 from ..sessions.turn import Turn
 from ..store.database import Database
 from ..store.events import Event, EventLog
-from ..tools.clipping import encode
+from ..tools.clipping import encodable
 from ..web.pages import Pages
 
 PROBLEMS_KEPT = 100
@@ -109,7 +109,7 @@ class Prompts:
         cell = (await document.settle(everything=True)).cells.get(id)
         if cell is None or _shown_hash(cell) not in (None, hash) or not _holds_prompt(cell):
             return
-        answer = encode(outcome.answer).decode() or "Done."
+        answer = encodable(outcome.answer) or "Done."
         earlier = magics.saved_answer(cell.get("metadata"), hash)
         if earlier and (is_reply or turn.record.thread != turn.record.id):
             asked = [quoted(turn.record.text)] if is_reply else []

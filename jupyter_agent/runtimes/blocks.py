@@ -1,9 +1,6 @@
 """Text as providers accept it."""
 
-
-def encodable(text: str) -> str:
-    """A lone surrogate, from an undecodable file name or half an emoji, cannot be sent or kept."""
-    return text.encode(errors="replace").decode()
+from ..tools.clipping import encodable
 
 
 def text_blocks(*texts: str) -> list[str]:

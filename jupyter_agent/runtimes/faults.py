@@ -2,7 +2,7 @@
 
 from enum import Enum
 
-from .blocks import encodable
+from ..tools.clipping import encodable
 from .protocol import Limited, RuntimeFailure
 
 LONGEST_DETAIL = 400

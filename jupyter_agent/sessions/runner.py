@@ -12,7 +12,7 @@ from ..errors import AgentError
 from ..runtimes.protocol import Crashed, Limited, Offer
 from ..secrets import Secrets
 from ..store.events import EventLog
-from ..tools.clipping import encode
+from ..tools.clipping import encodable
 from ..tools.registry import Toolbox
 from .catalogue import NoRuntime
 from .records import Records, TurnRecord, TurnStatus
@@ -144,7 +144,7 @@ class Runner:
         self.end(record, Outcome("interrupted", error=message))
 
     def _storable(self, text: str) -> str:
-        return encode(self._secrets.mask(text)).decode()
+        return encodable(self._secrets.mask(text))
 
     def _announce(self, turn: Turn, offer: Offer | None) -> None:
         session = turn.session

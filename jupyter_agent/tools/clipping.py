@@ -13,6 +13,10 @@ def encode(text: str) -> bytes:
     return text.encode(errors="replace")
 
 
+def encodable(text: str) -> str:
+    return encode(text).decode()
+
+
 def size(text: str) -> int:
     return len(text) if text.isascii() else len(encode(text))
 

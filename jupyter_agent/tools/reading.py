@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import BinaryIO, TextIO
 
 from ..errors import AgentError, TooLarge
-from .clipping import count, encode, size
+from .clipping import count, encodable, encode, size
 from .protocol import Result
 
 MOST_BYTES = 16_000
@@ -87,7 +87,7 @@ def _folder(folder: Path, name: str, offset: int, limit: int | None) -> str:
 
 def _entry(entry: os.DirEntry[str]) -> str:
     """Of what may be guarded, a hidden file or a link's target, this tells only the name."""
-    name = encode(entry.name).decode().replace("\n", "\\n")
+    name = encodable(entry.name).replace("\n", "\\n")
     if entry.is_symlink():
         return f"{name} (link)\n"
     if entry.is_dir():

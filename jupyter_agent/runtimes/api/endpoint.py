@@ -22,7 +22,7 @@ from pydantic_ai.settings import ModelSettings
 from pydantic_ai.tools import ToolDefinition
 
 from ...secrets import Secrets
-from ..blocks import encodable
+from ...tools.clipping import encodable
 from ..faults import Fault, Refusal, retry_notice
 from ..protocol import FORM, Host, RuntimeFailure, Usage
 from .models import build

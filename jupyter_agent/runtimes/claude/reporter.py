@@ -14,7 +14,7 @@ from claude_agent_sdk import (
 )
 
 from ...secrets import Secrets
-from ..blocks import encodable
+from ...tools.clipping import encodable
 from ..faults import COMPACTING, Fault, retry_notice
 from ..protocol import Host, RuntimeFailure, Usage
 
