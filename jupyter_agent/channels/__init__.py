@@ -1,0 +1,1 @@
+"""Chat services as a way to drive sessions: the shared layer, and an adapter for each service."""
