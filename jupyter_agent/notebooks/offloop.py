@@ -2,12 +2,10 @@
 
 import asyncio
 import concurrent.futures
-import contextlib
 import copy
 import hashlib
-import io
 import os
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
@@ -15,7 +13,7 @@ from typing import Any, TypeVar
 from jupyter_server.services.contents.filemanager import AsyncFileContentsManager
 from jupyter_server.services.contents.largefilemanager import AsyncLargeFileManager
 
-from ..atomic import replace_file
+from .writing import collecting, write_whole
 
 T = TypeVar("T")
 
@@ -52,25 +50,9 @@ async def in_thread(
     twin.notary.secret = contents.notary.secret
     twin.notary.store = _Signatures(contents.notary, loop)
 
-    @contextlib.contextmanager
-    def atomic_writing(os_path: str, encoding: str) -> Iterator[io.TextIOBase]:
-        # Jupyter writes in place. A reader that meets the half-written file takes it for a
-        # crashed save and restores the old one, and we write far more often than a person does.
-        text = io.StringIO(newline="\n")
-        yield text
-        file, data = Path(os.path.realpath(os_path)), text.getvalue().encode(encoding)
-        with contents.perm_to_403(os_path):
-            if contents.use_atomic_writing and _is_replaceable(file):
-                hash = hashlib.new(contents.hash_algorithm, data).hexdigest()
-                twin.written = stamp(replace_file(file, data, last_check)), hash
-                return
-        last_check()
-        # Jupyter puts the old file back only if the failure comes before its own flush.
-        with (
-            contents.atomic_writing(os_path, text=False) as stream,
-            open(stream.fileno(), "wb", closefd=False) as flushed,
-        ):
-            flushed.write(data)
+    def write(file: Path, data: bytes) -> None:
+        if status := write_whole(contents, file, data, last_check):
+            twin.written = stamp(status), hashlib.new(contents.hash_algorithm, data).hexdigest()
 
     def run_post_save_hooks(model: Any, os_path: str) -> None:
         before = stamp(os.stat(os_path))
@@ -78,27 +60,13 @@ async def in_thread(
         if stamp(os.stat(os_path)) != before:
             twin.written = None
 
-    twin.atomic_writing, twin.run_post_save_hooks = atomic_writing, run_post_save_hooks
+    twin.atomic_writing, twin.run_post_save_hooks = collecting(contents, write), run_post_save_hooks
     twin.written = None
 
     async def run() -> T:
         return await work(twin)
 
     return await asyncio.to_thread(asyncio.run, run())
-
-
-def _is_replaceable(file: Path) -> bool:
-    """Whether a new file can take its place with nothing lost: owner, hard links, or a refusal."""
-    if not file.exists():
-        return True
-    status = file.stat()
-    is_ours = not hasattr(os, "geteuid") or os.geteuid() in (0, status.st_uid)
-    return (
-        is_ours
-        and status.st_nlink == 1
-        and os.access(file, os.W_OK)
-        and os.access(file.parent, os.W_OK)
-    )
 
 
 class _Signatures:

@@ -23,6 +23,7 @@ from .fields import Json
 from .identity import Known, identify
 from .notebook import FIRST_MINOR_WITH_IDS, Cell, Notebook
 from .offloop import Stamp
+from .writing import WholeSaves
 
 T = TypeVar("T")
 LARGEST = 200_000_000
@@ -52,7 +53,7 @@ def api_path(path: str) -> str:
 
 class Storage:
     def __init__(self, server: Any) -> None:
-        self._server = server
+        self._server, self._whole = server, WholeSaves()
 
     @property
     def _contents(self) -> Any:
@@ -196,7 +197,8 @@ class Storage:
     ) -> T:
         if self._is_stock:
             return await offloop.in_thread(self._contents, work, last_check)
-        return await work(self._contents)
+        with self._whole.saving(self._contents):
+            return await work(self._contents)
 
 
 async def _describe(contents: Any, path: str) -> Json:

@@ -1,0 +1,118 @@
+"""Takes the place of a contents manager's `atomic_writing`, so that a failed save cuts no file.
+
+Jupyter writes in place, and puts the old file back only if the failure comes before its own flush.
+A reader that meets the half-written file takes it for a crashed save and restores the old one, and
+we write far more often than a person does.
+"""
+
+import contextlib
+import io
+import os
+from collections.abc import Callable, Iterator
+from contextvars import ContextVar
+from pathlib import Path
+from typing import Any
+
+from jupyter_server.services.contents.fileio import FileManagerMixin, path_to_intermediate
+
+from ..atomic import replace_file
+
+Write = Callable[[Path, bytes], object]
+
+
+def collecting(contents: Any, write: Write) -> Callable[..., Any]:
+    """An `atomic_writing` that hands `write` all of a file's bytes at once."""
+
+    @contextlib.contextmanager
+    def atomic_writing(os_path: str, text: bool = True, encoding: str = "utf-8") -> Iterator[Any]:
+        stream = io.StringIO(newline="\n") if text else io.BytesIO()
+        yield stream
+        data = stream.getvalue()
+        with contents.perm_to_403(os_path):
+            file = Path(os.path.realpath(os_path))
+            write(file, data.encode(encoding) if isinstance(data, str) else data)
+
+    return atomic_writing
+
+
+def write_whole(
+    contents: Any, file: Path, data: bytes, last_check: Callable[[], None] = lambda: None
+) -> os.stat_result | None:
+    """The status of our own bytes, unless they had to be written in place. It blocks."""
+    if contents.use_atomic_writing and _is_replaceable(file):
+        return replace_file(file, data, last_check)
+    last_check()
+    old = file.read_bytes() if file.exists() else None
+    try:
+        with FileManagerMixin.atomic_writing(contents, str(file), text=False) as stream:
+            stream.write(data)
+    except Exception:
+        # The room that the old bytes had is still there.
+        if old is not None and file.read_bytes() != old:
+            file.write_bytes(old)
+        with contextlib.suppress(OSError):
+            os.unlink(path_to_intermediate(str(file)))
+        raise
+    return None
+
+
+class WholeSaves:
+    """For a manager that is derived from Jupyter's own, and may write several files for one."""
+
+    def __init__(self) -> None:
+        self._ours: ContextVar[Callable[..., Any] | None] = ContextVar("ours", default=None)
+
+    @contextlib.contextmanager
+    def saving(self, contents: Any) -> Iterator[None]:
+        """If a write within this fails, the files written before it are as they were, too."""
+        if getattr(type(contents), "atomic_writing", None) is not FileManagerMixin.atomic_writing:
+            yield
+            return
+        if "atomic_writing" not in vars(contents):
+            # A copy will not do: Jupytext holds on to its `super()`. Others' saves go on as before.
+            stock = contents.atomic_writing
+            contents.atomic_writing = lambda *args, **options: (self._ours.get() or stock)(
+                *args, **options
+            )
+        token = self._ours.set(collecting(contents, _all_or_none(contents)))
+        try:
+            yield
+        finally:
+            self._ours.reset(token)
+
+
+def _all_or_none(contents: Any) -> Write:
+    written: list[tuple[Path, bytes, os.stat_result]] = []
+
+    def write(file: Path, data: bytes) -> None:
+        try:
+            old = [(file, file.read_bytes(), file.stat())] if file.exists() else []
+            write_whole(contents, file, data)
+        except Exception:
+            while written:
+                _put_back(contents, *written.pop())
+            raise
+        written.extend(old)
+
+    return write
+
+
+def _put_back(contents: Any, file: Path, data: bytes, status: os.stat_result) -> None:
+    """With its time, since Jupytext will not open a notebook that is newer than its script."""
+    with contextlib.suppress(Exception):  # the first failure is the one to report
+        write_whole(contents, file, data)
+        os.utime(file, ns=(status.st_atime_ns, status.st_mtime_ns))
+
+
+def _is_replaceable(file: Path) -> bool:
+    """Whether a new file can take its place with nothing lost: owner, hard links, or a refusal."""
+    if not file.exists():
+        return True
+    status = file.stat()
+    is_ours = not hasattr(os, "geteuid") or os.geteuid() in (0, status.st_uid)
+    return (
+        is_ours
+        and status.st_nlink == 1
+        and os.access(file, os.W_OK)
+        and os.access(file.parent, os.W_OK)
+    )
