@@ -28,7 +28,7 @@ class Edit:
     outcome: str
 
 
-def plan(file: Path, name: str, old: str | None, new: str) -> Edit:
+def plan(file: Path, name: str, old: str | None, new: str, every: bool = False) -> Edit:
     found = _contents(file, name)
     if found is None and old:
         raise AgentError(f"{name} does not exist. Leave out `old` to create it.")
@@ -42,8 +42,11 @@ def plan(file: Path, name: str, old: str | None, new: str) -> Edit:
         raise AgentError(f"{name} {NOT_TEXT}. Change it with code.")
     bom = codecs.BOM_UTF8 if found.startswith(codecs.BOM_UTF8) else b""
     new = (new.removeprefix("\ufeff") if bom else new).replace("\r\n", "\n")
-    written = new.replace("\n", _usual_line_end(text))
     plain = _plain(text)
+    if every and old and (match := _plain(old)) in plain:  # as one patch, from first to last
+        old = plain[plain.find(match) : plain.rfind(match) + len(match)]
+        new = old.replace(match, new)
+    written = new.replace("\n", _usual_line_end(text))
     if not old:
         before = clip(plain, _MOST_REPLACED)
         return Edit(found, bom + _encode(written), before, new, f"Replaced {name}.")
@@ -61,13 +64,13 @@ def plan(file: Path, name: str, old: str | None, new: str) -> Edit:
 def apply(file: Path, name: str, edit: Edit) -> None:
     if edit.found is not None and file.exists() and not os.access(file, os.W_OK):
         raise AgentError(f"{name} is read-only.")
-
-    def unchanged() -> None:
-        if _contents(file, name) != edit.found:
-            raise Outdated
-
     file.parent.mkdir(parents=True, exist_ok=True)
-    replace_file(file, edit.wanted, unchanged)
+    replace_file(file, edit.wanted, lambda: confirm(file, name, edit))
+
+
+def confirm(file: Path, name: str, edit: Edit) -> None:
+    if _contents(file, name) != edit.found:
+        raise Outdated
 
 
 def _contents(file: Path, name: str) -> bytes | None:

@@ -34,7 +34,7 @@ class FileTools:
         """Read a text file or an image, or list a folder. Paths start at the notebook's folder."""
         if offset < 0 or (limit is not None and limit < 1):
             raise AgentError("offset and limit count lines from 1.")
-        target = await _Target.find(self._paths, caller, path)
+        target = await Target.find(self._paths, caller, path)
         return target.action(
             target.proposal("read", "Read"),
             lambda: reading.read(target.place.file, target.name, max(offset, 1), limit),
@@ -45,30 +45,16 @@ class FileTools:
         self, caller: Caller, path: str, *, old: str | None = None, new: str
     ) -> Action:
         """Replace `old`, which must occur once, with `new`. Without `old`, write the whole file."""
-        if old == "":
-            old = None
-        target = await _Target.find(self._paths, caller, path)
-        place = target.place
-        is_code = await asyncio.to_thread(self._paths.is_servers_code, place.file)
-        effect: Effect = "run" if is_code else "edit"
+        target = await Target.find(self._paths, caller, path)
+        proposal, planned = await target.propose_edit(caller, old or None, new)
 
-        def plan() -> editing.Edit:
-            return editing.plan(place.file, target.name, old, new)
-
-        def write(edit: editing.Edit) -> Result:
+        def write() -> Result:
+            edit = planned()
             with self._writing:
-                editing.apply(place.file, target.name, edit)
+                editing.apply(target.place.file, target.name, edit)
             return Result(edit.outcome)
 
-        if place.caution and old:
-            # A patch says by itself what it changes, so one question is enough.
-            return target.action(target.proposal(effect, "Edit", new, old), lambda: write(plan()))
-        if place.caution:
-            await caller.require(target.proposal("read", "Read, in order to write,"))
-        edit = await target.visit(plan)
-        verb = "Create" if edit.found is None else "Edit" if old else "Replace"
-        proposal = target.proposal(effect, verb, edit.after, edit.before)
-        return target.action(proposal, lambda: write(edit))
+        return target.action(proposal, write)
 
     @tool
     async def search_files(
@@ -78,7 +64,7 @@ class FileTools:
         from .searching import Search, compile_pattern
 
         compiled = await asyncio.to_thread(compile_pattern, pattern)
-        target = await _Target.find(self._paths, caller, path)
+        target = await Target.find(self._paths, caller, path)
         origin = self._paths.folder(caller.notebook)
         return target.action(
             target.proposal("read", "Search", pattern),
@@ -86,10 +72,11 @@ class FileTools:
         )
 
 
-class _Target:
+class Target:
     """The place that a call aims at. Each visit checks that its path still leads there."""
 
     def __init__(self, paths: Paths, path: str, notebook: str | None) -> None:
+        self._paths = paths
         self._locate = lambda: paths.locate(path, notebook)
         self.place: Place = self._locate()
         self.name = shorten(path, 200)
@@ -98,7 +85,7 @@ class _Target:
             self._refuse_notebook()
 
     @classmethod
-    async def find(cls, paths: Paths, caller: Caller, path: str) -> "_Target":
+    async def find(cls, paths: Paths, caller: Caller, path: str) -> "Target":
         return await asyncio.to_thread(cls, paths, path, caller.notebook)
 
     def proposal(
@@ -108,6 +95,26 @@ class _Target:
         language = self.place.file.suffix[1:].lower() if effect == "edit" else ""
         title = f"{verb} {'the root folder' if shown == '.' else shown}"
         return Proposal(effect, title, code, language, before, path=shown, caution=caution)
+
+    async def propose_edit(
+        self, caller: Caller, old: str | None, new: str, every: bool = False
+    ) -> tuple[Proposal, Callable[[], editing.Edit]]:
+        """Gives what to show, and a function to call in a visit, once that is allowed."""
+        place = self.place
+        is_code = await asyncio.to_thread(self._paths.is_servers_code, place.file)
+        effect: Effect = "run" if is_code else "edit"
+
+        def plan() -> editing.Edit:
+            return editing.plan(place.file, self.name, old, new, every)
+
+        if place.caution and old:
+            # A patch says by itself what it changes, so one question is enough.
+            return self.proposal(effect, "Edit every match in" if every else "Edit", new, old), plan
+        if place.caution:
+            await caller.require(self.proposal("read", "Read, in order to write,"))
+        edit = await self.visit(plan)
+        verb = "Create" if edit.found is None else "Edit" if old else "Replace"
+        return self.proposal(effect, verb, edit.after, edit.before), lambda: edit
 
     def action(self, proposal: Proposal, work: Callable[[], Result]) -> Action:
         return Action(proposal, lambda: self.visit(work))

@@ -102,6 +102,19 @@ class Paths:
         holders = [folder for folder in self._guarded if folded.startswith(folder)]
         return self._guarded[max(holders, key=len)] if holders else ""
 
+    def covers(self, place: Place, target: Path) -> bool:
+        """Approving a folder covers what is plainly in it, but no guarded place within."""
+        if target.is_relative_to(place.file):
+            hidden = any(part.startswith(".") for part in target.parts[len(place.file.parts) :])
+            return not hidden and self.owner(target) == self.owner(place.file)
+        return not self.guard(target)
+
+    def owned_below(self, folder: Path) -> list[str]:
+        """The paths from this folder to anyone's own folders within it, with their case folded."""
+        start = _folded(str(folder))
+        below = (own.removeprefix(start) for own in self._guarded if own.startswith(start))
+        return [Path(path).as_posix() for path in below if path]
+
     def _below_root(self, file: Path) -> Path | None:
         for root in self._roots:
             start = Path(*file.parts[: len(root.parts)])

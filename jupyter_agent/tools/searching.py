@@ -114,7 +114,7 @@ class Search:
                 self._time_left()
                 file = folder / entry.name
                 target = Path(os.path.realpath(entry) if entry.is_symlink() else entry.path)
-                if entry.name.startswith(".") or not self._allowed(target, place):
+                if entry.name.startswith(".") or not self._paths.covers(place, target):
                     self._skip("hidden or guarded", file)
                 elif not os.path.exists(entry):  # such as a loop, which `realpath` cannot resolve
                     self._skip("binary or unreadable", file)
@@ -128,13 +128,6 @@ class Search:
                     self._skip("notebooks (use read_notebook's search)", file)
                 else:
                     yield file, target
-
-    def _allowed(self, target: Path, place: Place) -> bool:
-        """Approving a folder covers what is plainly in it, but no guarded place within."""
-        if target.is_relative_to(place.file):
-            hidden = any(part.startswith(".") for part in target.parts[len(place.file.parts) :])
-            return not hidden and self._paths.owner(target) == self._paths.owner(place.file)
-        return not self._paths.guard(target)
 
     def _in_file(self, file: Path, target: Path) -> Iterator[str]:
         name = shorten(self._name(file), 500)
