@@ -6,6 +6,7 @@ import pytest
 from hypothesis import settings
 
 from .loopback_model import LoopbackModel
+from .loopback_slack import LoopbackSlack
 from .server import Server
 from .work import Work
 
@@ -29,6 +30,14 @@ def model():
     """A model provider on loopback, which follows a script."""
     with LoopbackModel() as model:
         yield model
+
+
+@pytest.fixture
+def slack():
+    """A Slack on loopback. The test fails if a request broke one of its rules."""
+    with LoopbackSlack() as slack:
+        yield slack
+    assert slack.violations == []
 
 
 @pytest.fixture
