@@ -4,9 +4,9 @@ import { describe, test } from 'node:test';
 import fc from 'fast-check';
 
 import type { EventBody, IRequest, LogEvent } from '../src/card/protocol';
-import { hidesCharacters, revealed, rowsOf } from '../src/card/state/listing';
+import { hidesCharacters, revealed, rowsOf, spelledOut } from '../src/card/state/listing';
 import { readSaved } from '../src/card/state/saved';
-import { advance, blank, type ITurnView, statusOf } from '../src/card/state/turn';
+import { advance, blank, type IStep, type ITurnView, statusOf } from '../src/card/state/turn';
 
 const SEEDED = { seed: 7 };
 const TURN = blank({ id: 't', session: 's', origin: 'magic', text: 'go' });
@@ -30,9 +30,40 @@ const started: EventBody = {
 };
 const called: EventBody = { type: 'tool.started', call: 'c', ...PROPOSAL };
 
-function request(status: IRequest['status']): EventBody {
+const CUT_OFF: EventBody = {
+  type: 'tool.finished',
+  call: 'c',
+  status: 'interrupted',
+  text: '',
+  images: 0,
+  cells: []
+};
+
+const UNANSWERED = {
+  kind: 'tool' as const,
+  caution: '',
+  plan: null,
+  grants: [],
+  asker: {
+    session_name: '',
+    model: null,
+    person: { id: 'o', name: '', where: 'card', is_owner: true }
+  },
+  expires_at: '',
+  orphaned: false,
+  editable: true,
+  rule: null,
+  note: null,
+  edited: null,
+  rest_of_turn: false,
+  always: false,
+  by: null,
+  where: null
+};
+
+function request(status: IRequest['status'], more: Partial<IRequest> = {}): EventBody {
   const ids = { id: 'r', session: 's', turn: 't' };
-  const approval: IRequest = { ...PROPOSAL, ...ids, kind: 'tool', caution: '', note: null, status };
+  const approval: IRequest = { ...PROPOSAL, ...ids, ...UNANSWERED, status, ...more };
   return {
     type: status === 'pending' ? 'approval.requested' : 'approval.decided',
     approval,
@@ -59,7 +90,9 @@ function after(...bodies: EventBody[]): ITurnView {
 }
 
 function states(turn: ITurnView): string[] {
-  return turn.items.map(item => (item.kind === 'step' ? item.state : item.text));
+  return turn.items.map(item =>
+    item.kind === 'step' ? item.state : 'text' in item ? item.text : item.kind
+  );
 }
 
 void describe('a turn', () => {
@@ -100,10 +133,19 @@ void describe('a turn', () => {
   });
 
   test('keeps a request that outlives it, and whose approval does not revive the step', () => {
-    const cut = [started, called, request('pending'), finished('interrupted')];
-    assert.equal(statusOf([after(...cut)], true), 'waiting');
-    const decided = after(...cut, request('approved'));
-    assert.deepEqual([statusOf([decided], true), states(decided)], ['stopped', ['interrupted']]);
+    const cut = [started, called, request('pending'), CUT_OFF, finished('interrupted')];
+    const shown = (turn: ITurnView) => [statusOf([turn], true), ...states(turn), turn.parked];
+    assert.deepEqual(shown(after(...cut)), ['waiting', 'waiting', true]);
+    assert.deepEqual(shown(after(...cut, request('approved'))), ['stopped', 'resumed', true]);
+    assert.deepEqual(shown(after(...cut, request('expired'))), ['stopped', 'expired', false]);
+  });
+
+  test('shows the code that ran in place of the code that was proposed', () => {
+    const result = { type: 'tool.finished', call: 'c', status: 'ok', text: '', images: 0 } as const;
+    const ran: EventBody = { ...result, cells: [], edited: '2' };
+    for (const event of [request('approved', { edited: '2' }), ran]) {
+      assert.equal((after(called, event).items[0] as IStep).proposal.code, '2');
+    }
   });
 
   test('adds up its usage, with no cost unless one was reported', () => {
@@ -134,9 +176,9 @@ void describe('a turn', () => {
     fc.assert(property, SEEDED);
   });
 
-  test('leaves no step running or waiting once it has ended', () => {
+  test('leaves no step running or waiting once it has ended and its request is closed', () => {
     const property = fc.property(anyEvents, bodies =>
-      after(...bodies, finished('error')).items.every(
+      after(...bodies, finished('error'), request('cancelled')).items.every(
         item => item.kind !== 'step' || ['denied', 'interrupted'].includes(item.state)
       )
     );
@@ -175,6 +217,10 @@ void describe('a listing', () => {
       (_, n) => n % 2
     );
     assert.deepEqual(names, ['U+202E', 'U+200B', 'U+00A0', 'CR', 'U+001B', 'U+E0041', 'U+3164']);
+  });
+
+  test('names a line break or a tab in a title or a path too', () => {
+    assert.equal(spelledOut('a b\n\t\u202e.py'), 'a b<U+000A><U+0009><U+202E>.py');
   });
 
   test('warns of a lone carriage return, which ends a Python comment, but not of CRLF', () => {

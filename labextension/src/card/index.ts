@@ -9,6 +9,7 @@ import { IRenderMimeRegistry } from '@jupyterlab/rendermime';
 
 import { IAgentConnection } from '../connection';
 import { cellFinder } from './mounts/cells';
+import { watchDrafts } from './mounts/drafts';
 import { promptEditing } from './mounts/editor';
 import { APPROVALS_TAG, approvalsElement } from './mounts/element';
 import { cardRendererFactory } from './mounts/renderer';
@@ -34,6 +35,7 @@ const cards: JupyterFrontEndPlugin<void> = {
       findCells: cellFinder(tracker),
       reveal: (notebook, cell) => reveal(app, tracker, notebook, cell)
     };
+    watchDrafts(connection);
     customElements.define(APPROVALS_TAG, approvalsElement(services));
     rendermime.addFactory(cardRendererFactory(services));
   }

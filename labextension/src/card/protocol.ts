@@ -2,6 +2,9 @@
 
 import type { IAgentMessage } from '../connection';
 
+/** What the server puts in place of a key. A text with one cannot be compared with its source. */
+export const MASK = '[secret]';
+
 export type Ending = 'done' | 'error' | 'interrupted' | 'limited';
 
 export interface ISession {
@@ -17,7 +20,7 @@ export interface ISession {
 
 /** What goes along with a message. An image has its `data` only on the way to the server. */
 export type Attachment =
-  | { kind: 'cell'; id: string; active?: boolean }
+  | { kind: 'cell'; id: string; active?: boolean; label?: string; preview?: string }
   | { kind: 'selection'; id: string; text: string }
   | { kind: 'variable'; name: string }
   | { kind: 'file'; path: string }
@@ -42,22 +45,70 @@ export interface IProposal {
   path: string | null;
   /** The cell that an added or moved one would go below, or '' for the top. */
   below?: string | null;
+  /** The id that an added cell will have. */
+  new_cell?: string | null;
+}
+
+/** `where` is the surface: `card`, `panel`, `cli`, `slack` and so on. */
+export interface IPerson {
+  id: string;
+  name: string;
+  where: string;
+  is_owner: boolean;
+}
+
+/** The model's own words. What a plan allows is in its request's `grants`. */
+export interface IPlan {
+  summary: string;
+  risks: string;
+  category: string;
 }
 
 export interface IRequest extends IProposal {
   id: string;
   session: string;
   turn: string;
-  kind: 'tool' | 'provider' | 'steps';
+  kind: 'tool' | 'plan' | 'provider' | 'steps';
   caution: string;
-  status: 'pending' | 'approved' | 'denied' | 'cancelled';
+  plan: IPlan | null;
+  grants: string[];
+  /** Which session asks, and whose message started the turn. */
+  asker: { session_name: string; model: string | null; person: IPerson };
+  expires_at: string;
+  /** Its turn ended with an earlier run of the server. */
+  orphaned: boolean;
+  editable: boolean;
+  /** The rule that `always` would make. */
+  rule: string | null;
+  status: 'pending' | 'approved' | 'denied' | 'expired' | 'cancelled';
   note: string | null;
+  /** The code that was approved in place of `code`. */
+  edited: string | null;
+  rest_of_turn: boolean;
+  always: boolean;
+  by: string | null;
+  where: string | null;
 }
+
+/** The surfaces of this page. */
+export type Surface = 'card' | 'panel' | 'notebook';
 
 export interface IDecision {
   decision: 'approve' | 'deny';
   note?: string;
   rest_of_turn?: boolean;
+  always?: boolean;
+  code?: string;
+}
+
+export interface IRule {
+  id: string;
+  session: string;
+  session_name?: string;
+  text: string;
+  by: string | null;
+  where: string | null;
+  created_at: string;
 }
 
 export interface IUsage {
@@ -81,6 +132,8 @@ export interface IResult {
   text: string;
   images: number;
   cells: string[];
+  /** The code that really ran, if a person edited it. */
+  edited?: string | null;
 }
 
 export interface IOutcome {
@@ -104,6 +157,7 @@ export type EventBody =
       approval: IRequest;
       call: string | null;
     }
+  | { type: 'rule.added' | 'rule.updated' | 'rule.revoked'; rule: IRule }
   | ({ type: 'tool.finished'; call: string } & IResult)
   | ({ type: 'usage' } & IUsage)
   | ({ type: 'turn.finished' } & IOutcome);

@@ -4,6 +4,7 @@ import type { JupyterFrontEnd } from '@jupyterlab/application';
 import { Notification } from '@jupyterlab/apputils';
 
 import type { IDecision, IRequest } from '../card/protocol';
+import { coversTurn } from '../card/views/Answers';
 import type { ICardServices } from '../card/views/services';
 import type { InlineNotebook } from './notebook';
 import { nodesOf, type Sight } from './page/sight';
@@ -62,7 +63,14 @@ export class Answering {
     if (!meant) {
       return this.goTo(whole[0] ?? nearby[0]);
     }
-    const offered = !decision.rest_of_turn || (meant.kind === 'tool' && !meant.caution);
+    if (nodesOf(meant).some(node => node.dataset.form === 'edit')) {
+      // The key would run the agent's code while the user looks at their own.
+      Notification.info('This request is being edited. Approve the edit, or discard it first.', {
+        autoClose: 5000
+      });
+      return;
+    }
+    const offered = !decision.rest_of_turn || coversTurn(meant);
     if (offered && sight.isReadable(meant) && !this.sent.has(meant.id)) {
       await this.send(meant.id, decision);
     }
@@ -71,7 +79,8 @@ export class Answering {
   private async send(id: string, decision: IDecision): Promise<void> {
     this.sent.add(id);
     try {
-      await this.services.connection.request('POST', `approvals/${id}`, decision);
+      const answer = { ...decision, where: 'notebook' };
+      await this.services.connection.request('POST', `approvals/${id}`, answer);
     } catch (error) {
       Notification.error((error as Error).message, { autoClose: false });
     }

@@ -69,6 +69,7 @@ export function addCommands(
 
   offer('new-session', 'New Agent Session', true, model => model.begin());
   offer('show-sessions', 'Show Agent Sessions', true, model => model.go('sessions'));
+  offer('show-rules', 'Show Agent Rules and Approval History', true, model => model.go('ledger'));
   offer('connect-model', 'Connect a Model to the Agent', true, model => model.go('setup'));
   offer('stop', 'Stop the Agent', false, model => model.stop());
 }

@@ -32,6 +32,12 @@ export const clockIcon = icon(
   'M12 2a10 10 0 1 0 0 20 10 10 0 0 0 0-20zm0 2a8 8 0 1 1 0 16 8 8 0 0 1 0-16zm-1 3h2v4.5l3.5 2.1-1 1.7L11 12.6z'
 );
 
+export const shieldIcon = icon(
+  'shield',
+  'M12 2l8.5 3.2V11c0 5.1-3.4 9.3-8.5 11-5.1-1.7-8.5-5.9-8.5-11V5.2zm0 2.1L5.5 6.6V11c0 4 2.5 7.3 6.5 8.9 4-1.6 6.5-4.9 6.5-8.9V6.6z' +
+    'm3.3 4.2 1.4 1.4-5.7 5.7-3.5-3.5 1.4-1.4 2.1 2.1z'
+);
+
 /** Lab's own is in colour, and would be a blot in the text's. */
 export const imageIcon = icon(
   'image',

@@ -6,7 +6,10 @@ import { diffArrays } from 'diff';
 const LONGEST_DIFF = 1000;
 
 // Controls, format characters, odd spaces and all else that draws nothing or poses as a space.
-const UNSEEN = /((?![\t\n ])[\p{Cc}\p{Cf}\p{Z}\p{Default_Ignorable_Code_Point}\u2800])/u;
+const BLANK = /[\p{Cc}\p{Cf}\p{Z}\p{Default_Ignorable_Code_Point}\u2800]/u.source;
+export const UNSEEN = new RegExp(`((?![\\t\\n ])${BLANK})`, 'u');
+/** In a title or a path, a tab or a line break is as odd as the rest. */
+const UNSEEN_IN_A_LINE = new RegExp(`((?! )${BLANK})`, 'u');
 
 export interface IRow {
   change: 'same' | 'added' | 'removed';
@@ -37,11 +40,19 @@ export function rowsOf(code: string, before: string | null): IRow[] {
 }
 
 /** The text in pieces. Those at odd positions are the names of characters that would be unseen. */
-export function revealed(text: string): string[] {
-  return text.split(UNSEEN).map((piece, index) => (index % 2 ? nameOf(piece) : piece));
+export function revealed(text: string, oneLine = false): string[] {
+  const pieces = text.split(oneLine ? UNSEEN_IN_A_LINE : UNSEEN);
+  return pieces.map((piece, index) => (index % 2 ? nameOf(piece) : piece));
 }
 
-function nameOf(character: string): string {
+/** As `revealed`, for a label or a notification, which holds only plain text. */
+export function spelledOut(line: string): string {
+  return revealed(line, true)
+    .map((piece, index) => (index % 2 ? `<${piece}>` : piece))
+    .join('');
+}
+
+export function nameOf(character: string): string {
   const hex = character.codePointAt(0)!.toString(16).toUpperCase();
   return character === '\r' ? 'CR' : `U+${hex.padStart(4, '0')}`;
 }

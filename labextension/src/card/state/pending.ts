@@ -5,9 +5,12 @@ import { stillPending } from './turn';
 
 /** The requests that wait for an answer, oldest first: of one session, or else of all. */
 export class PendingRequests extends Feed<readonly IRequest[]> {
+  /** The last that was heard to be decided. */
+  decided: IRequest | null = null;
+
   constructor(
     connection: IAgentConnection,
-    private readonly session?: string
+    readonly session?: string
   ) {
     super(connection);
     void this.refresh();
@@ -20,6 +23,12 @@ export class PendingRequests extends Feed<readonly IRequest[]> {
   }
 
   protected apply(pending: readonly IRequest[], event: LogEvent): readonly IRequest[] {
-    return this.session && event.session !== this.session ? pending : stillPending(pending, event);
+    if (this.session && event.session !== this.session) {
+      return pending;
+    }
+    if (event.type === 'approval.decided') {
+      this.decided = event.approval;
+    }
+    return stillPending(pending, event);
   }
 }

@@ -17,13 +17,20 @@ export interface IStep {
   key: number;
   call: string;
   proposal: IProposal;
-  state: 'running' | 'waiting' | IResult['status'];
+  /** `resumed`: it was approved after its turn had ended, so a later turn takes it. */
+  state: 'running' | 'waiting' | 'resumed' | 'expired' | IResult['status'];
   result: IResult | null;
   /** What the user said with their decision. */
   note: string | null;
+  /** Its request, once that has been decided. */
+  decided: IRequest | null;
 }
 
-export type Item = IStep | { kind: 'text' | 'notice'; key: number; text: string };
+export type Item =
+  | IStep
+  | { kind: 'text' | 'notice'; key: number; text: string }
+  /** A request that belongs to no step has been decided. */
+  | { kind: 'verdict'; key: number; request: IRequest };
 
 export interface ITurnView extends ITurn {
   /** The last event that is included. */
@@ -33,6 +40,8 @@ export interface ITurnView extends ITurn {
   pending: readonly IRequest[];
   usage: IUsage | null;
   outcome: (IOutcome & { time: string }) | null;
+  /** It ended with the server, but its request still waits or was approved, so it has not stopped. */
+  parked: boolean;
 }
 
 export type Status =
@@ -47,7 +56,7 @@ const ENDINGS = {
 
 export function blank({ id, session, origin, text, attachments }: ITurn): ITurnView {
   const nothing = { seq: 0, agent: null, items: [], pending: [], usage: null, outcome: null };
-  return { id, session, origin, text, attachments, ...nothing };
+  return { id, session, origin, text, attachments, parked: false, ...nothing };
 }
 
 /** An event of another turn, or one that is already included, changes nothing. */
@@ -91,40 +100,88 @@ function record(turn: Draft, event: LogEvent): void {
     }
     case 'tool.started': {
       const step = { key, call: event.call, proposal: event, result: null, note: null };
-      items.push({ kind: 'step', state: 'running', ...step });
+      items.push({ kind: 'step', state: 'running', decided: null, ...step });
       break;
     }
     case 'approval.requested':
     case 'approval.updated':
       // A tool that plans again asks again, and the step shows what was last asked.
-      changeStep(items, event.call, { state: 'waiting', proposal: event.approval });
+      changeStep(items, event.call, () => ({
+        state: 'waiting',
+        proposal: event.approval,
+        decided: null
+      }));
       break;
-    case 'approval.decided': {
-      const { status, note } = event.approval;
-      const state =
-        status === 'approved' ? 'running' : status === 'denied' ? status : 'interrupted';
-      changeStep(items, event.call, { state, note });
+    case 'approval.decided':
+      recordDecision(turn, event.approval, event.call, key);
       break;
-    }
     case 'tool.finished':
-      changeStep(items, event.call, { state: event.status, result: event });
+      changeStep(items, event.call, step =>
+        // A step whose request outlives the server has not begun, let alone been stopped.
+        stillAsks(turn, step)
+          ? {}
+          : {
+              state: step.state === 'expired' ? step.state : event.status,
+              result: event,
+              proposal: asEdited(step.proposal, event.edited)
+            }
+      );
       break;
     case 'usage':
       turn.usage = totalUsage([turn.usage, event]);
       break;
     case 'turn.finished':
       turn.outcome = event;
-      turn.items = items.map(cutShort);
+      turn.parked = turn.pending.length > 0;
+      turn.items = items.map(item => (stillAsks(turn, item) ? item : cutShort(item)));
   }
 }
 
+const AFTER_DECISION = {
+  pending: 'waiting',
+  approved: 'running',
+  denied: 'denied',
+  expired: 'expired',
+  cancelled: 'interrupted'
+} as const;
+
+function recordDecision(turn: Draft, request: IRequest, call: string | null, key: number): void {
+  const { status, note, edited } = request;
+  turn.parked &&= status === 'approved';
+  if (call === null) {
+    turn.items.push({ kind: 'verdict', key, request });
+  }
+  changeStep(turn.items, call, ({ proposal }) => ({
+    state: turn.parked ? 'resumed' : AFTER_DECISION[status],
+    note,
+    decided: request,
+    proposal: asEdited(proposal, edited)
+  }));
+  if (turn.outcome) {
+    turn.items = turn.items.map(cutShort);
+  }
+}
+
+function asEdited(proposal: IProposal, edited: string | null | undefined): IProposal {
+  return typeof edited === 'string' ? { ...proposal, code: edited } : proposal;
+}
+
+function stillAsks({ pending }: Draft, item: Item): boolean {
+  return item.kind === 'step' && item.state === 'waiting' && pending.length > 0;
+}
+
 /** Once a step has a result, or its turn has ended, no later event revives it. */
-function changeStep(items: Item[], call: string | null, change: Partial<IStep>): void {
+function changeStep(
+  items: Item[],
+  call: string | null,
+  change: (step: IStep) => Partial<IStep>
+): void {
   const at = items.findLastIndex(
     item => item.kind === 'step' && item.call === call && !item.result
   );
   if (at >= 0) {
-    items[at] = { ...(items[at] as IStep), ...change };
+    const step = items[at] as IStep;
+    items[at] = { ...step, ...change(step) };
   }
 }
 
@@ -132,8 +189,9 @@ function cutShort(item: Item): Item {
   if (item.kind !== 'step' || item.result) {
     return item;
   }
-  const status = item.state === 'denied' ? 'denied' : 'interrupted';
-  return { ...item, state: status, result: { status, text: '', images: 0, cells: [] } };
+  const state = item.state === 'running' || item.state === 'waiting' ? 'interrupted' : item.state;
+  const status = state === 'denied' || state === 'expired' ? 'denied' : 'interrupted';
+  return { ...item, state, result: { status, text: '', images: 0, cells: [] } };
 }
 
 /** The pending requests after an event. Hearing an event twice does no harm. */

@@ -1,24 +1,36 @@
 import React from 'react';
 
 import type { PendingRequests } from '../state/pending';
+import { Rules } from '../state/rules';
+import { counted } from '../state/wording';
 import { Message } from './controls';
 import { Frame } from './Frame';
-import { useFeed } from './hooks';
+import { useFeed, useOwnFeed } from './hooks';
 import { Requests } from './Request';
+import { RuleList } from './RuleList';
+import { Verdict } from './Verdict';
 
-/** Every pending request, live. */
+/** Every pending request, what became of the last one, and the rules in force. */
 export function ApprovalsCard({ pending }: { pending: PendingRequests }): JSX.Element {
   const { value, failure, connected } = useFeed(pending);
+  const rules = useOwnFeed(connection => new Rules(connection, pending.session), pending);
+  const ruleCount = useFeed(rules).value?.length ?? 0;
   const count = value?.length ?? 0;
   const cutOff = failure !== null || (value !== null && !connected);
   const status = cutOff ? 'disconnected' : value === null ? 'loading' : count ? 'waiting' : 'clear';
-  const about = count > 0 && (count === 1 ? '1 request' : `${count} requests`);
   return (
-    <Frame name="Approvals" status={status} about={about}>
+    <Frame name="Approvals" status={status} about={count > 0 && counted(count, 'request')}>
       <Message tone="error">{failure}</Message>
       <div className="jp-Agent-requests">
-        <Requests requests={value ?? []} refresh={() => pending.refresh()} />
+        <Requests where="card" named requests={value ?? []} refresh={() => pending.refresh()} />
       </div>
+      {pending.decided && <Verdict request={pending.decided} titled />}
+      {ruleCount > 0 && (
+        <div className="jp-Agent-ledger">
+          <h3>Allowed without asking</h3>
+          <RuleList rules={rules} where="card" />
+        </div>
+      )}
     </Frame>
   );
 }

@@ -1,22 +1,25 @@
-import { jupyterHighlightStyle } from '@jupyterlab/codemirror';
-import { highlightCode } from '@lezer/highlight';
+import { type IEditorLanguage, jupyterHighlightStyle } from '@jupyterlab/codemirror';
+import type { Parser } from '@lezer/common';
 import React, { memo, useEffect, useLayoutEffect, useMemo, useRef, useState } from 'react';
 
+import { highlight, type IHighlighted, type Line } from '../state/highlight';
 import { revealed, rowsOf } from '../state/listing';
 import { scrollable } from './controls';
 import { useServices } from './services';
 
-/** Longer code is shown whole but plain, because parsing it would freeze the page. */
-const LONGEST_HIGHLIGHTED = 100_000;
+/** Code that has stopped growing for this long is coloured again as a whole. */
+const STREAM_PAUSE_MS = 1000;
 
-type Parser = { parse(code: string): Parameters<typeof highlightCode>[1] };
-type Line = { text: string; classes: string }[];
+export const UNSEEN_MARK = {
+  className: 'jp-Agent-unseen',
+  title: 'A character that is normally invisible'
+};
 
 /** Text in which no character can hide, or turn its neighbours around. */
-export function Visible({ text }: { text: string }): JSX.Element {
-  const pieces = revealed(text).map((piece, index) =>
+export function Visible({ text, oneLine }: { text: string; oneLine?: boolean }): JSX.Element {
+  const pieces = revealed(text, oneLine).map((piece, index) =>
     index % 2 ? (
-      <span key={index} className="jp-Agent-unseen" title="A character that is normally invisible">
+      <span key={index} {...UNSEEN_MARK}>
         {piece}
       </span>
     ) : (
@@ -26,7 +29,8 @@ export function Visible({ text }: { text: string }): JSX.Element {
   return <>{pieces}</>;
 }
 
-function useParser(language: string): Parser | undefined {
+/** Lab's support for a language, once it has loaded. */
+export function useLanguage(language: string): IEditorLanguage['support'] {
   const { languages } = useServices();
   const spec = language
     ? (languages.findByName(language) ?? languages.findByExtension(language))
@@ -37,17 +41,22 @@ function useParser(language: string): Parser | undefined {
       languages.getLanguage(spec).then(setLoaded, console.warn);
     }
   }, [languages, spec]);
-  return spec?.support?.language.parser;
+  return spec?.support;
 }
 
-function linesOf(code: string, parser: Parser | undefined): Line[] {
-  if (!parser || code.length > LONGEST_HIGHLIGHTED) {
-    return code.split('\n').map(text => [{ text, classes: '' }]);
-  }
-  const lines: Line[] = [[]];
-  const put = (text: string, classes: string): void => void lines.at(-1)!.push({ text, classes });
-  highlightCode(code, parser.parse(code), jupyterHighlightStyle, put, () => lines.push([]));
-  return lines;
+function useLines(code: string, parser: Parser | undefined): readonly Line[] {
+  const last = useRef<IHighlighted>();
+  const [, redraw] = useState<unknown>();
+  const shown = (last.current = highlight(code, parser, jupyterHighlightStyle, last.current));
+  useEffect(() => {
+    if (!shown.exact) {
+      const settle = (): void =>
+        redraw((last.current = highlight(code, parser, jupyterHighlightStyle)));
+      const timer = setTimeout(settle, STREAM_PAUSE_MS);
+      return () => clearTimeout(timer);
+    }
+  }, [shown]);
+  return shown.lines;
 }
 
 interface ICodeProps {
@@ -65,6 +74,12 @@ interface IRowProps {
   line: Line;
 }
 
+function sameLine(a: Line, b: Line): boolean {
+  const same = ({ text, classes }: Line[number], at: number): boolean =>
+    text === b[at].text && classes === b[at].classes;
+  return a === b || (a.length === b.length && a.every(same));
+}
+
 /** While code streams in, only its last lines are drawn again. */
 const Row = memo(
   function Row({ tag: Tag, className, line }: IRowProps) {
@@ -78,19 +93,13 @@ const Row = memo(
       </Tag>
     );
   },
-  (a, b) =>
-    a.tag === b.tag &&
-    a.className === b.className &&
-    a.line.length === b.line.length &&
-    a.line.every(
-      ({ text, classes }, at) => text === b.line[at].text && classes === b.line[at].classes
-    )
+  (a, b) => a.tag === b.tag && a.className === b.className && sameLine(a.line, b.line)
 );
 
 export const Code = memo(function Code({ code, language, before = null }: ICodeProps) {
-  const parser = useParser(language);
+  const parser = useLanguage(language)?.language.parser;
   const rows = useMemo(() => rowsOf(code, before), [code, before]);
-  const [now, old] = [linesOf(code, parser), linesOf(before ?? '', parser)];
+  const [now, old] = [useLines(code, parser), useLines(before ?? '', parser)];
   const box = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => {
     const node = box.current!;

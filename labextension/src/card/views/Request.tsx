@@ -1,145 +1,119 @@
-import React, { type ReactNode, useRef, useState } from 'react';
+import React, { useRef, useState } from 'react';
+import { flushSync } from 'react-dom';
 
 import { AgentError } from '../../connection';
-import type { IDecision, IRequest } from '../protocol';
-import { hidesCharacters } from '../state/listing';
-import { Code, Visible } from './Code';
-import { ActionButton, focusCard, Message, TextBox } from './controls';
+import type { IDecision, IRequest, Surface } from '../protocol';
+import { type IAnswerDraft, keepDraft, readDraft } from '../state/drafts';
+import { hidesCharacters, spelledOut } from '../state/listing';
+import { Choices, FORMS } from './Answers';
+import { Visible } from './Code';
+import { ActionButton, focusCard, Message } from './controls';
 import { useAction } from './hooks';
 import { Outdated } from './Outdated';
+import { Phrase } from './Phrase';
+import { Asker, Heading, Listing, Plan } from './Proposed';
 import { useServices } from './services';
 
 const CONFLICT = 409;
 
-const REST_OF_TURN = (
-  <span title="Approve the rest of this turn">
-    Approve the rest<span className="jp-Agent-ifWide"> of this turn</span>
-  </span>
-);
-
-interface IRequestProps {
+export interface IRequestProps {
   request: IRequest;
-  /** Its turn has ended, as after a restart of the server. */
-  orphaned?: boolean;
+  where: Surface;
+  /** It is shown away from its conversation, so its session is named. */
+  named?: boolean;
   /** All that would run is the input right above, in plain sight. */
   codeAbove?: boolean;
-  /** The server has a decision: this one, or, if `late`, one that was made elsewhere first. */
-  onSettled: (late: boolean) => void;
+  /** The server has a decision: this one, or else an earlier one, which `late` tells of. */
+  onSettled: (late: string | null) => void;
 }
 
-function Place({ request: { path, notebook, cells, code } }: { request: IRequest }): JSX.Element {
-  const services = useServices();
-  const showing = useAction();
-  const lines = code.split('\n').length;
-  const place = <Visible text={path ?? notebook ?? ''} />;
+function Warnings({ request, code }: { request: IRequest; code: string }): JSX.Element {
+  const { title, path, notebook, caution, plan, grants } = request;
+  const texts = [code, title, path, notebook, plan?.summary, plan?.risks, plan?.category];
+  const hides = [...texts, ...grants].some(text => text && hidesCharacters(text));
   return (
-    <span className="jp-Agent-place">
-      {notebook && !path ? (
-        <ActionButton
-          look="quiet"
-          onClick={() => showing.run(() => services.reveal(notebook, cells[0]))}
-        >
-          {place}
-        </ActionButton>
-      ) : (
-        <span>{place}</span>
-      )}
-      {showing.problem ?? (lines > 1 && <span>{lines} lines</span>)}
-    </span>
+    <>
+      <Message tone="warn">{caution && <Visible text={caution} />}</Message>
+      <Message tone="warn">
+        {hides && 'This holds invisible characters. Each is shown by its number.'}
+      </Message>
+      <Outdated request={request} />
+    </>
   );
 }
 
 /** A pending request, with all that it would do. */
-export function Request({ request, orphaned, codeAbove, onSettled }: IRequestProps): JSX.Element {
+export function Request(props: IRequestProps): JSX.Element {
+  const { request, where, named = false, codeAbove, onSettled } = props;
+  const { id, title, code, before, plan, grants, orphaned } = request;
   const { connection } = useServices();
   const { busy, problem, run } = useAction();
-  const [note, setNote] = useState<string | null>(null);
+  const [{ draft, opened }, setForm] = useState(() => ({ draft: readDraft(id), opened: false }));
   const box = useRef<HTMLDivElement>(null);
-  const { id, kind, title, code, language, before, caution } = request;
 
-  const decide = (decision: IDecision): void =>
-    run(async () => {
-      focusCard(box.current);
-      try {
-        await connection.request('POST', `approvals/${id}`, decision);
-        onSettled(false);
-      } catch (error) {
-        if (!(error instanceof AgentError && error.status === CONFLICT)) {
-          throw error;
-        }
-        onSettled(true);
-      }
-    });
-  const button = (label: ReactNode, decision: IDecision, look?: 'primary'): JSX.Element => (
-    <ActionButton look={look} busy={busy} onClick={() => decide(decision)}>
-      {label}
-    </ActionButton>
-  );
-  const denial: IDecision = { decision: 'deny', note: note?.trim() || undefined };
-  const cancel = (): void => {
-    focusCard(box.current);
-    setNote(null);
+  const write = (next: IAnswerDraft | null): void => {
+    keepDraft(id, next);
+    if (next) {
+      setForm({ draft: next, opened: true });
+    } else {
+      flushSync(() => setForm({ draft: null, opened: false }));
+      box.current!.querySelector<HTMLElement>(`[name=${draft!.form}]`)?.focus();
+    }
   };
+  const post = async (decision: IDecision): Promise<void> => {
+    const focused = document.activeElement as HTMLElement;
+    focusCard(box.current);
+    try {
+      await connection.request('POST', `approvals/${id}`, { ...decision, where });
+      onSettled(null);
+    } catch (error) {
+      if (!(error instanceof AgentError && error.status === CONFLICT)) {
+        focused.focus();
+        throw error;
+      }
+      onSettled(error.message);
+    }
+  };
+  const decide = (decision: IDecision): void => void (busy || run(() => post(decision)));
+  const answering = { request, busy, decide, write };
+  const Form = draft && FORMS[draft.form];
+  const editing = draft?.form === 'edit';
 
   return (
     <div
       ref={box}
       className="jp-Agent-request"
       data-request={id}
+      data-form={draft?.form}
       role="group"
-      aria-label={`Request: ${title}`}
+      aria-label={`Request: ${spelledOut(title)}`}
     >
-      <div className="jp-Agent-requestHead">
-        <strong>
-          <Visible text={title} />
-        </strong>
-        <Place request={request} />
-      </div>
-      <Message tone="warn">{caution && <Visible text={caution} />}</Message>
-      <Message tone="warn">
-        {hidesCharacters(code) && 'This holds invisible characters. Each is shown by its number.'}
-      </Message>
-      <Outdated request={request} />
-      {!codeAbove && (code || before) && <Code code={code} language={language} before={before} />}
-      <Message>
-        {orphaned && 'The turn that asked was cut off. Approving starts a new one.'}
-      </Message>
-      {note === null ? (
-        <div className="jp-Agent-row">
-          {button('Approve', { decision: 'approve' }, 'primary')}
-          {kind === 'tool' &&
-            !caution &&
-            button(REST_OF_TURN, { decision: 'approve', rest_of_turn: true })}
-          {button('Deny', denial)}
-          {kind === 'tool' && !orphaned && (
-            <ActionButton look="quiet" onClick={() => setNote('')}>
-              Deny with a note…
-            </ActionButton>
-          )}
-        </div>
+      <Heading request={request} />
+      <Asker request={request} named={named} />
+      <Warnings request={request} code={editing ? draft.text : code} />
+      {plan ? (
+        <Plan plan={plan} grants={grants} />
       ) : (
-        <div className="jp-Agent-row">
-          <TextBox
-            label="What should the agent do instead?"
-            value={note}
-            autoFocus
-            onChange={setNote}
-            onSubmit={() => !busy && decide(denial)}
-            onEscape={cancel}
-          />
-          {button('Deny', denial, 'primary')}
-          <ActionButton onClick={cancel}>Cancel</ActionButton>
-        </div>
+        !editing && !codeAbove && (code || before) && <Listing request={request} />
+      )}
+      <Message>
+        {orphaned &&
+          'The server restarted while this waited. Approve it, and the agent goes on with a new kernel.'}
+      </Message>
+      {Form ? (
+        <Form {...answering} text={draft.text} opened={opened} />
+      ) : (
+        <Choices {...answering} />
       )}
       <Message tone="error">{problem}</Message>
     </div>
   );
 }
 
-interface IRequestsProps {
+interface IRequestsProps extends Pick<IRequestProps, 'where' | 'named'> {
   requests: readonly IRequest[];
+  /** For requests from the log, which has them as they were when they were made. */
   isOrphaned?: (request: IRequest) => boolean;
-  codeAbove?: boolean;
   /** Load the requests anew. The socket may be down, and then brings no news of a decision. */
   refresh: () => Promise<void>;
 }
@@ -147,20 +121,26 @@ interface IRequestsProps {
 export function Requests({
   requests,
   isOrphaned,
-  codeAbove,
-  refresh
+  refresh,
+  ...shared
 }: IRequestsProps): JSX.Element {
-  const [late, setLate] = useState(false);
-  const onSettled = (wasLate: boolean): void => {
-    setLate(wasLate);
+  const [late, setLate] = useState<string | null>(null);
+  const onSettled = (message: string | null): void => {
+    setLate(message);
     void refresh();
+  };
+  const dismiss = (): void => {
+    focusCard(document.activeElement);
+    setLate(null);
   };
   return (
     <>
       {late && (
-        <div className="jp-Agent-row jp-Agent-late">
-          <Message>That request had already been answered elsewhere, so nothing changed.</Message>
-          <ActionButton look="quiet" onClick={() => setLate(false)}>
+        <div className="jp-Agent-late">
+          <span role="note" aria-live="polite">
+            <Phrase text={late} />
+          </span>
+          <ActionButton look="quiet" onClick={dismiss}>
             Dismiss
           </ActionButton>
         </div>
@@ -168,10 +148,9 @@ export function Requests({
       {requests.map(request => (
         <Request
           key={request.id}
-          request={request}
-          orphaned={isOrphaned?.(request)}
-          codeAbove={codeAbove}
+          request={isOrphaned?.(request) ? { ...request, orphaned: true } : request}
           onSettled={onSettled}
+          {...shared}
         />
       ))}
     </>

@@ -9,14 +9,18 @@ import {
 import React, { memo, useState } from 'react';
 
 import type { IStep } from '../state/turn';
+import { isRoutine } from '../state/wording';
 import { Code, Visible } from './Code';
 import { ActionButton, Icon, Message, scrollable } from './controls';
 import { useAction } from './hooks';
 import { useServices } from './services';
+import { Verdict } from './Verdict';
 
 const STATES = {
   running: { icon: null, label: 'Running' },
   waiting: { icon: pauseIcon, label: 'Waiting' },
+  resumed: { icon: checkIcon, label: 'Approved' },
+  expired: { icon: closeIcon, label: 'Expired' },
   ok: { icon: checkIcon, label: 'Done' },
   error: { icon: closeIcon, label: 'Failed' },
   denied: { icon: closeIcon, label: 'Denied' },
@@ -31,18 +35,19 @@ function gist({ proposal, note }: IStep): string {
   return note ? `“${note}”` : (proposal.path ?? line ?? code.slice(0, 200));
 }
 
-function Details({ step: { proposal, result, note } }: { step: IStep }): JSX.Element {
+function Details({ step: { proposal, result, note, decided } }: { step: IStep }): JSX.Element {
   const { code, language, before } = proposal;
   const images = result?.images ?? 0;
   return (
     <div className="jp-Agent-stepDetails">
+      {decided && isRoutine(decided) && <Verdict request={decided} />}
       {(code || before) && <Code code={code} language={language} before={before} />}
       {result?.text && (
         <div className="jp-Agent-result" role="group" aria-label="Result" {...scrollable}>
           {result.text}
         </div>
       )}
-      {note && !result?.text.includes(note) && <Message>You said: {note}</Message>}
+      {note && !result?.text.includes(note) && <Message>The note: {note}</Message>}
       {images > 0 && (
         <span className="jp-Agent-quiet">
           The model was shown {images === 1 ? 'an image' : `${images} images`}.
@@ -62,7 +67,8 @@ export const Step = memo(function Step({ step }: { step: IStep }) {
   const showing = useAction();
   const { icon, label } = STATES[step.state];
   const { title, notebook, cells } = step.proposal;
-  const cell = step.result?.cells[0] ?? cells[0];
+  const added = step.state === 'running' && step.proposal.new_cell;
+  const cell = step.result?.cells[0] ?? cells[0] ?? added;
   return (
     <div className="jp-Agent-step" data-state={step.state}>
       <div className="jp-Agent-stepLine">
@@ -95,6 +101,7 @@ export const Step = memo(function Step({ step }: { step: IStep }) {
           </ActionButton>
         )}
       </div>
+      {step.decided && !isRoutine(step.decided) && <Verdict request={step.decided} />}
       <Message>{showing.problem}</Message>
       {open && <Details step={step} />}
     </div>

@@ -7,6 +7,7 @@ import { useAction } from './hooks';
 import { Markdown } from './Markdown';
 import { useServices } from './services';
 import { Step } from './Step';
+import { Verdict } from './Verdict';
 
 const LONG = { characters: 600, lines: 15 };
 
@@ -47,6 +48,8 @@ function entry(item: Item): JSX.Element {
       return <Step key={item.key} step={item} />;
     case 'text':
       return <Markdown key={item.key} text={item.text} />;
+    case 'verdict':
+      return <Verdict key={item.key} request={item.request} titled />;
     case 'notice':
       return <Message key={item.key}>{item.text}</Message>;
   }
@@ -57,7 +60,7 @@ export function Work({ turn, from = 0 }: { turn: ITurnView; from?: number }): JS
   return (
     <>
       {turn.items.slice(from).map(entry)}
-      {turn.outcome && <Ending outcome={turn.outcome} />}
+      {turn.outcome && !turn.parked && <Ending outcome={turn.outcome} />}
     </>
   );
 }

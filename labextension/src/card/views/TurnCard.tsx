@@ -121,6 +121,7 @@ export function TurnCard({ thread, saved, showing }: ITurnCardProps): JSX.Elemen
       </Log>
       <Message tone={problem ? 'error' : 'info'}>{problem ?? hint}</Message>
       <Requests
+        where="card"
         requests={turns.flatMap(turn => turn.pending)}
         isOrphaned={request => turns.some(turn => turn.id === request.turn && turn.outcome)}
         refresh={() => thread.refresh()}

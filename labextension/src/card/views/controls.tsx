@@ -32,17 +32,34 @@ interface IActionButtonProps {
   title?: string;
   /** A busy button ignores clicks, but unlike a disabled one it keeps the focus. */
   busy?: boolean;
+  name?: string;
+  /** For a screen reader, if the words are the same as a neighbour's. */
+  label?: string;
+  expanded?: boolean;
   onClick: () => void;
   children: ReactNode;
 }
 
 export function ActionButton(props: IActionButtonProps): JSX.Element {
-  const { look = 'plain', icon, title, busy = false, onClick, children } = props;
+  const {
+    look = 'plain',
+    icon,
+    title,
+    busy = false,
+    name,
+    label,
+    expanded,
+    onClick,
+    children
+  } = props;
   return (
     <Button
       type="button"
       className={`jp-Agent-button jp-mod-${look}`}
       title={title}
+      name={name}
+      aria-label={label}
+      aria-expanded={expanded}
       aria-disabled={busy}
       // The second half of a double click could land on a request that nobody has read.
       onClick={event => !busy && event.detail < 2 && onClick()}

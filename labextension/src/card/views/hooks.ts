@@ -1,5 +1,6 @@
-import { useCallback, useEffect, useState, useSyncExternalStore } from 'react';
+import { useCallback, useEffect, useMemo, useState, useSyncExternalStore } from 'react';
 
+import type { IAgentConnection } from '../../connection';
 import type { Feed, ISnapshot } from '../state/feed';
 import { useServices } from './services';
 
@@ -21,6 +22,17 @@ export function useFeed<T>(feed: Feed<T>): ISnapshot<T> {
     [feed]
   );
   return useSyncExternalStore(subscribe, () => feed.snapshot);
+}
+
+/** A feed that lasts as long as the view and its `key`. */
+export function useOwnFeed<F extends Feed<unknown>>(
+  make: (connection: IAgentConnection) => F,
+  key: unknown
+): F {
+  const { connection } = useServices();
+  const feed = useMemo(() => make(connection), [connection, key]);
+  useEffect(() => () => feed.dispose(), [feed]);
+  return feed;
 }
 
 export interface IAction {

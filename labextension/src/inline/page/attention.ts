@@ -5,6 +5,7 @@ import { PathExt } from '@jupyterlab/coreutils';
 import { Widget } from '@lumino/widgets';
 
 import type { IRequest } from '../../card/protocol';
+import { spelledOut } from '../../card/state/listing';
 import type { ISettings } from '../settings';
 import type { Sight } from './sight';
 
@@ -15,7 +16,7 @@ const NOTICEABLE = 0.4;
 const TITLE_PREFIX = /^\(\d+\) Agent waiting · /;
 
 function summary({ title, notebook }: IRequest): string {
-  return notebook ? `${title} (${PathExt.basename(notebook)})` : title;
+  return spelledOut(notebook ? `${title} (${PathExt.basename(notebook)})` : title);
 }
 
 /** Lab and Notebook set the title whenever they like, so the prefix is put back each time. */

@@ -1,8 +1,11 @@
+import { Notification } from '@jupyterlab/apputils';
 import React, { useMemo } from 'react';
 
 import type { IRequest } from '../../card/protocol';
 import type { PendingRequests } from '../../card/state/pending';
-import { Requests } from '../../card/views/Request';
+import { coversTurn } from '../../card/views/Answers';
+import { Phrase } from '../../card/views/Phrase';
+import { Request } from '../../card/views/Request';
 import { CommandIDs, type KeysOf } from '../ids';
 import { Keys } from './Keys';
 
@@ -18,16 +21,23 @@ interface IProposalProps {
 export function Proposal({ request, pending, keysOf, codeAbove }: IProposalProps): JSX.Element {
   const shown = useMemo(() => {
     const isNew = !request.cells.length;
-    return [{ ...request, before: isNew ? '' : request.before }];
+    return { ...request, before: isNew ? '' : request.before };
   }, [request]);
   const hints = {
     [CommandIDs.approve]: 'approve',
-    ...(!request.caution && { [CommandIDs.approveRest]: 'approve the rest' }),
+    ...(coversTurn(request) && { [CommandIDs.approveRest]: 'approve the rest' }),
     [CommandIDs.deny]: 'deny'
+  };
+  const onSettled = (late: string | null): void => {
+    // This view goes with its request, and would take the message along.
+    if (late) {
+      Notification.warning(late, { autoClose: false });
+    }
+    void pending.refresh();
   };
   return (
     <div className="jp-Agent-inset jp-Agent-proposal">
-      <Requests requests={shown} codeAbove={codeAbove} refresh={() => pending.refresh()} />
+      <Request where="notebook" request={shown} codeAbove={codeAbove} onSettled={onSettled} />
       <Keys keysOf={keysOf} hints={hints} />
     </div>
   );
@@ -37,7 +47,7 @@ export function Proposal({ request, pending, keysOf, codeAbove }: IProposalProps
 export function Pointer({ request }: { request: IRequest }): JSX.Element {
   return (
     <div className="jp-Agent-gap jp-mod-proposed" role="note">
-      {request.title} here? Answer in the card.
+      <Phrase text={request.title} /> here? Answer in the card.
     </div>
   );
 }

@@ -11,8 +11,9 @@ import { distinct, type Drafts, type IDraft, isBlank } from './drafts';
 import { readImages } from './images';
 import type { IOpenChange } from './loss';
 import { Store } from './store';
+import { openChanges, Unreviewed } from './unreviewed';
 
-export type Screen = 'chat' | 'sessions' | 'setup';
+export type Screen = 'chat' | 'sessions' | 'ledger' | 'setup';
 export type Choices = Partial<Pick<ISession, 'runtime' | 'model' | 'mode' | 'name'>>;
 
 export interface IPanelState {
@@ -22,7 +23,7 @@ export interface IPanelState {
   session: ISession | null;
   /** The session was picked from the list, and `%%agent` would go to another. */
   earlier: boolean;
-  feeds: { conversation: Conversation; spending: Spending } | null;
+  feeds: { conversation: Conversation; spending: Spending; unreviewed: Unreviewed } | null;
   /** The draft's key. */
   draft: string;
   sending: boolean;
@@ -50,7 +51,8 @@ export class PanelModel extends Store<IPanelState> {
   constructor(
     private readonly connection: IAgentConnection,
     readonly drafts: Drafts,
-    notebook: string | null
+    notebook: string | null,
+    private readonly label: (attachment: Attachment, notebook: string | null) => Attachment
   ) {
     const nothing = { session: null, earlier: false, feeds: null, sending: false, problem: null };
     super({ screen: 'chat', notebook, draft: looseDraft(notebook), sent: 0, ...nothing });
@@ -124,11 +126,8 @@ export class PanelModel extends Store<IPanelState> {
     await this.directory.refresh();
   }
 
-  async unreviewed(session: string): Promise<IOpenChange[]> {
-    type Answer = { changes: IOpenChange[] };
-    const query = { state: 'open' };
-    const { changes } = await this.connection.request<Answer>('GET', 'changes', undefined, query);
-    return changes.filter(change => change.session === session);
+  unreviewed(session: string): Promise<IOpenChange[]> {
+    return openChanges(this.connection, session);
   }
 
   async remove(session: string): Promise<void> {
@@ -220,7 +219,8 @@ export class PanelModel extends Store<IPanelState> {
     await Promise.all([this.directory.refresh(), this.value.feeds?.conversation.refresh()]);
   }
 
-  private async post(id: string, text: string, attachments: readonly Attachment[]): Promise<void> {
+  private async post(id: string, text: string, attached: readonly Attachment[]): Promise<void> {
+    const attachments = attached.map(one => this.label(one, this.find(id)?.notebook ?? null));
     const body = { text: text.trim(), origin: 'panel', attachments };
     await this.connection.request('POST', `sessions/${id}/messages`, body);
     this.set({ sent: this.value.sent + 1 });
@@ -273,11 +273,11 @@ export class PanelModel extends Store<IPanelState> {
       this.set({ session, earlier, draft });
       return;
     }
-    old?.conversation.dispose();
-    old?.spending.dispose();
+    Object.values(old ?? {}).forEach(feed => feed.dispose());
     const feeds = session && {
       conversation: new Conversation(this.connection, session.id),
-      spending: new Spending(this.connection, session.id)
+      spending: new Spending(this.connection, session.id),
+      unreviewed: new Unreviewed(this.connection, session.id)
     };
     this.set({ session, earlier, draft, feeds, problem: null });
   }

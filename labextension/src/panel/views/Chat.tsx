@@ -68,6 +68,7 @@ export function Chat({ feed, notebook, sent }: IChatProps): JSX.Element {
       )}
       <div className="jp-Agent-asking">
         <Requests
+          where="panel"
           requests={turns.flatMap(turn => turn.pending)}
           isOrphaned={request => turns.some(turn => turn.id === request.turn && turn.outcome)}
           refresh={() => model.catchUp()}

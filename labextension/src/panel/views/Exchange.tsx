@@ -3,8 +3,10 @@ import React, { memo } from 'react';
 import type { ITurnView } from '../../card/state/turn';
 import { Recording } from '../../card/views/About';
 import { ActionButton, focusCard } from '../../card/views/controls';
+import { useFeed } from '../../card/views/hooks';
 import { Said, Work } from '../../card/views/Turn';
 import { isCommand } from '../state/completion';
+import type { Unreviewed } from '../state/unreviewed';
 import { Chip, SentImage } from './Chip';
 import { CopyButton } from './Copy';
 import { useHost } from './host';
@@ -55,9 +57,19 @@ function Asked({ turn, notebook }: Pick<IExchangeProps, 'turn' | 'notebook'>): J
   );
 }
 
-function Afterwards({ turn, notebook, isLast }: IExchangeProps): JSX.Element {
+function ReviewButton(props: { turn: string; notebook: string; feed: Unreviewed }) {
+  const { turn, notebook, feed } = props;
   const host = useHost();
-  const { model } = host;
+  const open = useFeed(feed).value?.get(turn);
+  return open ? (
+    <ActionButton onClick={() => void host.model.attempt(() => host.review(notebook, turn))}>
+      Review changes <span className="jp-Agent-count">{open}</span>
+    </ActionButton>
+  ) : null;
+}
+
+function Afterwards({ turn, notebook, isLast }: IExchangeProps): JSX.Element {
+  const { model } = useHost();
   const { status, answer, reason, changes } = turn.outcome!;
   const failed = status === 'error' || status === 'limited';
   // The panel has neither a sent image nor the options of a prompt from elsewhere.
@@ -71,13 +83,11 @@ function Afterwards({ turn, notebook, isLast }: IExchangeProps): JSX.Element {
   };
   return (
     <div className="jp-Agent-row jp-Agent-afterwards">
-      {status === 'interrupted' && (
+      {status === 'interrupted' && !turn.parked && (
         <span className="jp-Agent-quiet">{turn.agent ? 'Stopped' : 'Stopped before it began'}</span>
       )}
-      {!!changes && notebook && (
-        <ActionButton onClick={() => void model.attempt(() => host.review(notebook, turn.id))}>
-          Review changes <span className="jp-Agent-count">{changes}</span>
-        </ActionButton>
+      {!!changes && notebook && model.value.feeds && (
+        <ReviewButton turn={turn.id} notebook={notebook} feed={model.value.feeds.unreviewed} />
       )}
       {isLast && reason === 'no_runtime' && (
         <ActionButton onClick={() => model.go('setup')}>Connect a model</ActionButton>

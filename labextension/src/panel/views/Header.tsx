@@ -2,14 +2,18 @@ import { PathExt } from '@jupyterlab/coreutils';
 import { addIcon, settingsIcon } from '@jupyterlab/ui-components';
 import React from 'react';
 
+import type { Rules } from '../../card/state/rules';
+import { counted } from '../../card/state/wording';
 import { ActionButton, focusCard } from '../../card/views/controls';
 import { useFeed } from '../../card/views/hooks';
 import { useServices } from '../../card/views/services';
-import { backIcon, clockIcon } from '../icons';
+import { backIcon, clockIcon, shieldIcon } from '../icons';
 import type { Screen } from '../state/model';
 import { useHost, useStore } from './host';
 import { IconButton } from './IconButton';
 import { nameOf, State } from './State';
+
+const TITLES = { sessions: 'Sessions', ledger: 'Rules and history', setup: 'Agent' };
 
 /** The session's name, its state and its notebook, which is a link if another one is active. */
 function Title({ cutOff }: { cutOff: boolean }): JSX.Element {
@@ -44,7 +48,28 @@ function Title({ cutOff }: { cutOff: boolean }): JSX.Element {
   );
 }
 
-export function Header({ screen, cutOff }: { screen: Screen; cutOff: boolean }): JSX.Element {
+/** It shows how many rules there are, so that what goes unasked is never out of mind. */
+function LedgerButton({ rules }: { rules: Rules }): JSX.Element {
+  const { model } = useHost();
+  const count = useFeed(rules).value?.length;
+  return (
+    <IconButton
+      icon={shieldIcon}
+      label={count ? `Rules and history, ${counted(count, 'rule')} in force` : TITLES.ledger}
+      onClick={() => model.go('ledger')}
+    >
+      {!!count && <span className="jp-Agent-ruleCount">{count}</span>}
+    </IconButton>
+  );
+}
+
+interface IHeaderProps {
+  screen: Screen;
+  cutOff: boolean;
+  rules: Rules;
+}
+
+export function Header({ screen, cutOff, rules }: IHeaderProps): JSX.Element {
   const host = useHost();
   const { model } = host;
   const { session, screen: asked } = useStore(model);
@@ -63,10 +88,11 @@ export function Header({ screen, cutOff }: { screen: Screen; cutOff: boolean }):
         <Title cutOff={cutOff} />
       ) : (
         <div className="jp-Agent-title">
-          <h2>{screen === 'sessions' ? 'Sessions' : 'Agent'}</h2>
+          <h2>{TITLES[screen]}</h2>
         </div>
       )}
       {screen !== 'setup' && <IconButton icon={addIcon} label="New session" onClick={begin} />}
+      {screen === 'chat' && <LedgerButton rules={rules} />}
       {screen !== 'sessions' && (
         <IconButton
           icon={clockIcon}

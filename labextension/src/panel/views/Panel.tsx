@@ -1,8 +1,9 @@
 import { closeIcon } from '@jupyterlab/ui-components';
 import React, { type DragEvent, useLayoutEffect, useRef, useState } from 'react';
 
+import { Rules } from '../../card/state/rules';
 import { ActionButton, focusCard, Message } from '../../card/views/controls';
-import { useElapsed, useFeed } from '../../card/views/hooks';
+import { useElapsed, useFeed, useOwnFeed } from '../../card/views/hooks';
 import { useServices } from '../../card/views/services';
 import { Setup } from '../../setup';
 import { Chat } from './Chat';
@@ -10,6 +11,7 @@ import { Composer } from './Composer';
 import { Header } from './Header';
 import { useHost, useStore } from './host';
 import { IconButton } from './IconButton';
+import { Ledger } from './Ledger';
 import { Sessions } from './Sessions';
 import { Unavailable } from './Unavailable';
 import { Welcome } from './Welcome';
@@ -100,6 +102,7 @@ function Screens(): JSX.Element | null {
   const { screen: asked, session } = useStore(model);
   const { value: directory, failure, connected } = useFeed(model.directory);
   const offers = useFeed(model.offers).value;
+  const rules = useOwnFeed(() => new Rules(connection, session?.id ?? null), session?.id);
   const cutOff = useElapsed(MOMENT_MS, connected) && !connected;
   const cause = directory ? directory.blocked : failure && { problem: failure };
   // The form then stays until it says that it is done, though a model may be ready before that.
@@ -129,9 +132,10 @@ function Screens(): JSX.Element | null {
   }
   return (
     <>
-      <Header screen={screen} cutOff={cutOff} />
+      <Header screen={screen} cutOff={cutOff} rules={rules} />
       {screen === 'chat' && <Talk cutOff={cutOff} />}
       {screen === 'sessions' && <Sessions />}
+      {screen === 'ledger' && <Ledger rules={rules} />}
       {screen === 'setup' && (
         <div className="jp-Agent-scroller">
           <Setup connection={connection} onReady={() => void onReady()} />

@@ -1,0 +1,62 @@
+/** Who did what, where and when, in the words that every view uses. */
+
+import type { IRequest } from '../protocol';
+
+/** The server's name for an owner whom the login does not name. */
+const OWNER = 'owner';
+
+const PLACES: Record<string, string | undefined> = {
+  card: 'in a card',
+  panel: 'in the panel',
+  notebook: 'in the notebook',
+  magic: 'in a %%agent cell',
+  cli: 'on the command line',
+  rest: 'over the REST API',
+  agent: 'as an agent'
+};
+
+const MOMENT = new Intl.DateTimeFormat('en', {
+  month: 'short',
+  day: 'numeric',
+  hour: 'numeric',
+  minute: '2-digit'
+});
+
+export function capitalised(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
+export function moment(time: string): string {
+  return MOMENT.format(new Date(time));
+}
+
+export function counted(count: number, noun: string): string {
+  return `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+/** "by Ana in Slack", or as much of that as is known. Any other place is a chat, by its name. */
+export function byWhom({ by, where }: { by: string | null; where: string | null }): string {
+  const place = where && (PLACES[where] ?? `in ${capitalised(where)}`);
+  return [by && `by ${by === OWNER ? 'the owner' : by}`, place].filter(Boolean).join(' ');
+}
+
+/** What became of a request. */
+export function verdictOn(request: IRequest): string {
+  const { status, edited, always, rule, rest_of_turn } = request;
+  if (status === 'expired') {
+    return 'Expired with no answer, which counts as a denial';
+  }
+  const what = edited === null ? capitalised(status) : 'Edited and approved';
+  const reach = always
+    ? `, with the rule: ${rule}`
+    : rest_of_turn
+      ? ', with the rest of the turn'
+      : '';
+  return `${what} ${byWhom(request)}`.trim() + reach;
+}
+
+/** A plain approval in a tab is what everyone expects, and a line for each would be noise. */
+export function isRoutine({ status, edited, always, where }: IRequest): boolean {
+  const inTab = ['card', 'panel', 'notebook'].includes(where ?? '');
+  return status === 'approved' && edited === null && !always && inTab;
+}
