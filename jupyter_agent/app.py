@@ -10,15 +10,19 @@ from typing import Any, cast
 from jupyter_client.kernelspec import NoSuchKernel
 from jupyter_core.paths import jupyter_data_dir
 from jupyter_server.extension.application import ExtensionApp
-from traitlets import Bool, Float, Int, Unicode, default
+from traitlets import Bool, Float, Int, List, Unicode, default
 
 from . import status as status_routes
 from .approvals import handlers as approval_routes
+from .approvals.approvers import Approvers
 from .approvals.manager import Approvals
+from .approvals.plans import PlanTool
 from .background import Background
 from .commands import handlers as command_routes
 from .commands.registry import Commands
+from .commands.rules import RuleCommands
 from .commands.session import SessionCommands
+from .credentials import Credentials
 from .errors import Unavailable
 from .notebooks import handlers as document_routes
 from .notebooks.briefing import Briefing
@@ -42,7 +46,7 @@ from .providers import handlers as provider_routes
 from .providers.manager import Providers
 from .review import handlers as review_routes
 from .review.manager import Changes
-from .secrets import Secrets
+from .secrets import LogMask, Secrets, take_chat_tokens
 from .sessions import handlers as session_routes
 from .sessions.catalogue import Catalogue
 from .sessions.conversations import Conversations
@@ -60,7 +64,7 @@ from .tools.registry import Toolbox
 from .tools.shell import ShellTool
 from .web import pages as page_routes
 from .web import stream as stream_routes
-from .web.handler import NoSuchRoute
+from .web.handler import CREDENTIALS, NoSuchRoute
 from .web.pages import Pages
 
 _EVENTS = "https://events.jupyter.org/jupyter_server"
@@ -77,6 +81,14 @@ class AgentApp(ExtensionApp):
         help="The model of a new session; empty takes the runtime's. Env: JUPYTER_AGENT_MODEL."
     ).tag(config=True)
     mode = Unicode("ask", help="The mode of a new session.").tag(config=True)
+    approvers = List(
+        Unicode(),
+        help="Who else may answer requests, if SOUL.md names nobody: `ID: scope`, or `ID` for"
+        " anything. Env: JUPYTER_AGENT_SLACK_APPROVERS, as ids with commas between.",
+    ).tag(config=True)
+    approval_seconds = Float(
+        24 * 3600, min=0.01, max=20 * 24 * 3600, help="A request expires after this long."
+    ).tag(config=True)
     step_limit = Int(100, min=1, help="A turn asks to go on after this many steps.").tag(
         config=True
     )
@@ -99,14 +111,18 @@ class AgentApp(ExtensionApp):
     def _default_model(self) -> str:
         return os.environ.get("JUPYTER_AGENT_MODEL", "")
 
+    @default("approvers")
+    def _default_approvers(self) -> list[str]:
+        return os.environ.get("JUPYTER_AGENT_SLACK_APPROVERS", "").replace(",", " ").split()
+
     def initialize_handlers(self) -> None:
         self._server = cast(Any, self.serverapp)
         self._root, self._home = (
             Path(self._server.root_dir),
             Path(self.home).expanduser().absolute(),
         )
-        self._secrets = Secrets(os.environ, [getattr(self._server.identity_provider, "token", "")])
-        self._children, self._background = Children(self._secrets), Background(self.log)
+        self._guard_secrets()
+        self._background = Background(self.log)
         self._database = Database(self._home, self._root)
         self._events, self._pages = EventLog(self._database, self._secrets), Pages()
         self._toolbox, self._commands = Toolbox(), Commands()
@@ -115,14 +131,32 @@ class AgentApp(ExtensionApp):
         self._wire_notebooks()
         self._wire_surfaces()
 
+    def _guard_secrets(self) -> None:
+        server = self._server
+        token = getattr(server.identity_provider, "token", "")
+        self._secrets = Secrets(os.environ, [token], take_chat_tokens(os.environ))
+        for handler in {*server.log.handlers, *self.log.handlers}:
+            handler.addFilter(LogMask(self._secrets, token))
+        credentials = Credentials(lambda: server.connection_url)
+        server.web_app.settings[CREDENTIALS] = credentials
+        self._children = Children(self._secrets, credentials)
+
     def _wire_sessions(self) -> None:
         database, events, secrets = self._database, self._events, self._secrets
         self._records = records = Records(database)
-        self._approvals = approvals = Approvals(database, events, secrets)
+        self._approvals = approvals = Approvals(
+            database,
+            events,
+            secrets,
+            Approvers(self._home, self.approvers, self.log),
+            self.approval_seconds,
+        )
         self._catalogue = catalogue = Catalogue(
             self._children, self._providers, self.runtime, self.model
         )
-        self._sessions = sessions = Sessions(database, records, events, catalogue, self.mode)
+        self._sessions = sessions = Sessions(
+            database, records, events, catalogue, approvals.audit, self.mode
+        )
         self._conversations = conversations = Conversations(
             database, catalogue, self._toolbox, self._children, self._background, self.idle_seconds
         )
@@ -152,6 +186,7 @@ class AgentApp(ExtensionApp):
         self._toolbox.add(KernelTools(bench, kernels))
         self._toolbox.add(FileTools(paths))
         self._toolbox.add(ShellTool(paths, self._children))
+        self._toolbox.add(PlanTool(paths))
         self._speaker.briefers.append(Briefing(documents, kernels, self._seen, bench).brief)
         self._speaker.briefers.append(Mentions(documents, kernels, self._seen).brief)
         self._changes = Changes(self._database, self._pages)
@@ -180,6 +215,7 @@ class AgentApp(ExtensionApp):
                 self._storage.save_text,
             )
         )
+        self._commands.add(RuleCommands(self._approvals.rules))
         self._route(
             session_routes,
             sessions=sessions,
@@ -247,6 +283,7 @@ class AgentApp(ExtensionApp):
             self._approvals.follow_rename(old, new)
             await self._kernels.follow_rename(old, new)
         elif data["action"] == "delete" and self._database.is_open:
+            self._approvals.rules.follow_delete(data["path"].strip("/"))
             for session in self._sessions.detach(data["path"].strip("/")):
                 self._changes.forget(session.id)
                 await self._queue.interrupt(session.id)

@@ -7,6 +7,10 @@ class AgentError(Exception):
     status = 400
 
 
+class Forbidden(AgentError):
+    status = 403
+
+
 class NotFound(AgentError):
     status = 404
 

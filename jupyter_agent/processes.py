@@ -9,6 +9,7 @@ import sys
 from collections.abc import Mapping
 from typing import Any
 
+from .credentials import Credentials
 from .secrets import Secrets
 
 # A killed server runs no clean-up, but its end of this pipe closes, and then the reaper does.
@@ -28,19 +29,25 @@ for group in groups:
 class Children:
     """Starts each child in a process group of its own, so that ending it ends its children too."""
 
-    def __init__(self, secrets: Secrets) -> None:
-        self._secrets = secrets
+    def __init__(self, secrets: Secrets, credentials: Credentials | None = None) -> None:
+        self._secrets, self._credentials = secrets, credentials
         self._reaper: subprocess.Popen[bytes] | None = None
 
     async def start(
         self,
         *command: str,
         provider_keys: bool = False,
+        session: str | None = None,
         variables: Mapping[str, str] | None = None,
         **options: Any,
     ) -> asyncio.subprocess.Process:
-        """Like `asyncio.create_subprocess_exec`. Always call `end`, even after the child exits."""
+        """Like `asyncio.create_subprocess_exec`. Always call `end`, even after the child exits.
+
+        A child that works for a `session` gets that session's scoped credential.
+        """
         environment = self._secrets.environment(provider_keys=provider_keys) | dict(variables or {})
+        if session and self._credentials:
+            environment |= self._credentials.variables(session)
         process = await asyncio.create_subprocess_exec(
             *command, env=environment, start_new_session=True, **options
         )

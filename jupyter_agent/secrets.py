@@ -1,9 +1,12 @@
 """Keeps Jupyter's token and our own secrets from agents, their processes and the event log."""
 
+import logging
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, MutableMapping
 from os.path import commonprefix
 from typing import Any
+
+from . import credentials
 
 MASK = "[secret]"
 # A shorter value, such as the token "test", would mask ordinary words in results.
@@ -15,12 +18,26 @@ _SERVER_SECRET = re.compile(r"(JUPYTER|JPY_).*(TOKEN|SECRET|PASS|KEY|HEADERS).*"
 _PROVIDER_KEY = re.compile(
     r".*_API_KEY|ANTHROPIC_AUTH_TOKEN|CLAUDE_CODE_OAUTH_TOKEN", re.IGNORECASE
 )
+_CHAT_TOKEN = re.compile(r"JUPYTER_AGENT_(SLACK|TELEGRAM|DISCORD)_\w*TOKEN", re.IGNORECASE)
+
+
+def take_chat_tokens(environment: MutableMapping[str, str]) -> dict[str, str]:
+    """Kernels and terminals inherit the server's environment, so these must leave it."""
+    return {
+        name: environment.pop(name) for name in list(environment) if _CHAT_TOKEN.fullmatch(name)
+    }
 
 
 class Secrets:
-    def __init__(self, environment: Mapping[str, str], tokens: Iterable[str] = ()) -> None:
-        self._environment = environment
-        self._server = self._values(_SERVER_SECRET) | {t for t in tokens if len(t) >= SHORTEST}
+    def __init__(
+        self,
+        environment: Mapping[str, str],
+        tokens: Iterable[str] = (),
+        chat: Mapping[str, str] | None = None,
+    ) -> None:
+        self._environment, self.chat = environment, dict(chat or {})
+        given = (token.strip() for token in (*tokens, *self.chat.values()))
+        self._server = self._values(_SERVER_SECRET) | {t for t in given if len(t) >= SHORTEST}
         self._all: list[str] = []
         self.add(self._server | self._values(_PROVIDER_KEY))
 
@@ -45,9 +62,12 @@ class Secrets:
             and (name in _NEEDED or not any(secret in value for secret in hidden))
         }
 
-    def mask(self, text: str) -> str:
+    def mask(self, text: str, but: str | None = None) -> str:
         """The start or end of a secret is masked too, since a long value is often cut short."""
+        text = credentials.SHAPE.sub(MASK, text)
         for secret in self._all:
+            if secret == but:
+                continue
             text = _mask_starts(text.replace(secret, MASK), secret, MASK)
             if secret[-SHORTEST_PART:] in text:
                 text = _mask_starts(text[::-1], secret[::-1], MASK[::-1])[::-1]
@@ -60,6 +80,27 @@ class Secrets:
         if isinstance(value, list | tuple):
             return [self.mask_values(item) for item in value]
         return self.mask(value) if isinstance(value, str) else value
+
+
+class LogMask(logging.Filter):
+    """For the handlers of the server's log. Jupyter shows its own token there on purpose."""
+
+    def __init__(self, secrets: Secrets, token: str) -> None:
+        super().__init__()
+        self._secrets, self._token = secrets, token
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        if record.exc_info and not record.exc_text:
+            record.exc_text = logging.Formatter().formatException(record.exc_info)
+        if record.exc_text:
+            record.exc_text = self._secrets.mask(record.exc_text, self._token)
+        try:
+            message = record.getMessage()
+        except (TypeError, ValueError, KeyError):  # the handler reports a bad format, we must not
+            return True
+        if (masked := self._secrets.mask(message, self._token)) != message:
+            record.msg, record.args = masked, ()
+        return True
 
 
 def _mask_starts(text: str, secret: str, mask: str) -> str:

@@ -1,47 +1,69 @@
 """The gate of one turn. Whatever it raises, the action is not performed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from ..errors import AgentError
+from ..people import Person
 from ..templates import fill
 from ..tools.protocol import Proposal
-from .manager import Approval, Approvals, Kind
-from .rules import Mode, judge
+from . import plans
+from .audit import Action
+from .manager import Approvals
+from .modes import Mode, judge
+from .request import Approval, Asker, Kind, Question
+from .rules import guest_of
 
 
 class Denied(AgentError):
-    """A person, or the session's mode, said no."""
+    """A person, the clock or the session's mode said no."""
 
 
 class Gate:
     def __init__(
-        self, approvals: Approvals, session: str, turn: str, granted: Approval | None = None
+        self,
+        approvals: Approvals,
+        session: str,
+        turn: str,
+        asker: Callable[[], Asker],
+        granted: Approval | None = None,
     ) -> None:
         """`granted` was approved after its own turn had ended, and is good for one use."""
         self._approvals, self._session, self._turn = approvals, session, turn
-        self._granted = granted
-        self._turn_approved = bool(granted and granted.rest_of_turn)
+        self._asker, self._granted = asker, granted
+        # The answers that reach beyond their own call: plans, and "the rest of this turn".
+        self._answers = [granted] if granted else []
 
     async def check(
-        self, proposal: Proposal, mode: Callable[[], Mode], *, tool: str, call: str
-    ) -> None:
-        """The mode is read again after an answer, since it may have been tightened meanwhile."""
-        if self.is_free(proposal, mode()):
-            return
-        approval = await self._ask(proposal, "tool", tool, call)
+        self,
+        proposal: Proposal,
+        mode: Callable[[], Mode],
+        *,
+        tool: str,
+        call: str,
+        editable: bool = False,
+    ) -> Approval | None:
+        """The approval, if a person gave one for this very call."""
+        self.confirm(proposal, mode(), tool)
+        kind: Kind = "plan" if proposal.plan else "tool"
+        approval = self._use_grant(proposal, kind, tool)
+        if approval is None:
+            if allowed := self._why_free(tool, proposal, mode()):
+                self._record("allowed", tool, proposal, *allowed)
+                return None
+            approval = await self._ask(proposal, kind, tool, call, editable)
+            if approval.rest_of_turn or proposal.plan:
+                self._answers.append(approval)
         if approval.status != "approved":
-            note = f" Their note: {approval.note}" if approval.note else ""
-            raise Denied(fill("approvals/denied.md") + note)
-        self.is_free(proposal, mode())
-        self._turn_approved |= approval.rest_of_turn
+            raise Denied(approval.reply)
+        self.confirm(proposal, mode(), tool)  # it may have been tightened meanwhile
+        return approval
 
-    def is_free(self, proposal: Proposal, mode: Mode) -> bool:
-        """Raises if the mode refuses it."""
-        verdict = judge(proposal, mode, turn_approved=self._turn_approved)
-        if verdict == "refuse":
+    def confirm(self, proposal: Proposal, mode: Mode, tool: str) -> None:
+        """Raise if the mode refuses it, whatever was granted."""
+        if judge(proposal, mode) == "refuse":
+            self._record("refused", tool, proposal, self._asker().person, f"{mode} mode")
             raise Denied(fill("approvals/refused.md"))
-        return verdict == "allow"
 
     async def allows_provider(self, provider: str, notebook: str | None) -> bool:
         """We picked the provider, so the user must hear of it before it gets anything."""
@@ -54,28 +76,72 @@ class Gate:
             caution=f"You named no model, so {provider} was picked. It will get your prompts,"
             " and the cells, outputs and files that the agent reads. You are asked once.",
         )
-        if (answer := await self._ask(proposal, "provider")).status != "approved":
-            return False
-        self._approvals.accept(provider, answer)
-        return True
+        answer = self._use_grant(proposal, "provider") or await self._ask(proposal, "provider")
+        if answer.status == "approved":
+            self._approvals.accept(provider, answer)
+        return answer.status == "approved"
 
     async def allows_more_steps(self, taken: int) -> bool:
         caution = f"This turn has taken {taken} steps, and may be going round in circles."
         proposal = Proposal("read", "Keep going", caution=caution)
         return (await self._ask(proposal, "steps")).status == "approved"
 
-    async def _ask(
-        self, proposal: Proposal, kind: Kind, tool: str | None = None, call: str | None = None
-    ) -> Approval:
+    def _why_free(self, tool: str, proposal: Proposal, mode: Mode) -> tuple[Person, str] | None:
+        """On whose word, and why, this call needs no question."""
+        if proposal.caution or proposal.plan:
+            return None
+        if proposal.effect == "read":
+            return self._asker().person, "reading is free"
+        # Once a plan has been put, approved or not, no mode frees what it leaves out.
+        has_plan = any(answer.proposal.plan for answer in self._answers)
+        if not has_plan and judge(proposal, mode) == "allow":
+            return self._asker().person, f"{mode} mode"
+        for by, reason in self._grants(tool, proposal):
+            if self._approvals.approvers.may_approve(by, tool, proposal):
+                return by, reason
+        return None
+
+    def _grants(self, tool: str, proposal: Proposal) -> Iterator[tuple[Person, str]]:
+        for answer in self._answers:
+            plan, notebook = answer.proposal.plan, answer.proposal.notebook
+            if answer.status != "approved" or answer.by is None:
+                continue
+            if answer.rest_of_turn:
+                yield answer.by, "rest of the turn"
+            elif plan and plans.covers(plan, notebook, tool, proposal):
+                yield answer.by, "plan"
+        guest = guest_of(self._asker().person)
+        for rule in self._approvals.rules.find(self._session):
+            if rule.guest == guest and rule.allowance.covers(tool, proposal):
+                yield rule.by, f"rule: {rule.text}"
+
+    def _use_grant(
+        self, proposal: Proposal, kind: Kind, tool: str | None = None
+    ) -> Approval | None:
         granted = self._granted
+        if granted is None or (granted.kind, granted.tool) != (kind, tool):
+            return None
         # A new cell's place does not count: the cells that rebuild the kernel may come first.
-        if granted and (
-            granted.kind,
-            granted.tool,
-            replace(granted.proposal, below=proposal.below),
-        ) == (kind, tool, proposal):
-            self._granted = None
-            return granted
-        return await self._approvals.ask(
-            proposal, session=self._session, turn=self._turn, kind=kind, call=call, tool=tool
+        if replace(granted.proposal, below=proposal.below) != proposal:
+            return None
+        self._granted = None
+        self._record("allowed", tool, granted.final, granted.by, "approved after a restart")
+        return granted
+
+    async def _ask(
+        self,
+        proposal: Proposal,
+        kind: Kind,
+        tool: str | None = None,
+        call: str | None = None,
+        editable: bool = False,
+    ) -> Approval:
+        about = (self._session, self._turn, call, kind, tool, proposal)
+        return await self._approvals.ask(Question(*about, self._asker(), editable))
+
+    def _record(
+        self, action: Action, tool: str | None, proposal: Proposal, by: Person | None, reason: str
+    ) -> None:
+        self._approvals.audit.record(
+            action, self._session, proposal, by=by, reason=reason, turn=self._turn, tool=tool
         )

@@ -1,21 +1,20 @@
-"""Routes for reading and answering requests."""
+"""Routes for requests, rules and the audit."""
 
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import get_args
 
 from ..errors import AgentError
 from ..validation import Strict
-from ..web.handler import AgentHandler, needs
-from .manager import Approvals, Status
+from ..web.handler import LARGEST_NUMBER, AgentHandler, Surface, needs, whole_number
+from .manager import Approvals
+from .request import Answer, Status
 
-NOTE_LIMIT = 16_000
+AUDIT_PAGE, LARGEST_AUDIT_PAGE = 100, 1000
 
 
 @dataclass(frozen=True)
-class Decision(Strict):
-    decision: Literal["approve", "deny"]
-    note: str | None = None
-    rest_of_turn: bool = False
+class Decision(Answer, Strict):
+    where: Surface = "rest"
 
 
 class _Handler(AgentHandler):
@@ -38,19 +37,55 @@ class ApprovalHandler(_Handler):
     def get(self, id: str) -> None:
         self.answer(self.approvals.describe(self.approvals.get(id)))
 
-    @needs("execute")
-    def post(self, id: str) -> None:
+    @needs("write")
+    async def post(self, id: str) -> None:
         body = self.body(Decision)
-        if len(body.note or "") > NOTE_LIMIT:
-            raise AgentError(f"A note may have {NOTE_LIMIT:,} characters at most.")
-        approval = self.approvals.decide(
-            id,
-            "approved" if body.decision == "approve" else "denied",
-            by=self.current_user.username,
-            note=body.note,
-            rest_of_turn=body.rest_of_turn,
-        )
+        approval = self.approvals.answer(id, body, await self.person(body.where))
         self.answer(self.approvals.describe(approval))
 
 
-ROUTES = [("approvals", ApprovalsHandler), ("approvals/([^/]+)", ApprovalHandler)]
+class ApproversHandler(_Handler):
+    @needs("read")
+    def get(self) -> None:
+        found, problems = self.approvals.approvers.read()
+        approvers = [
+            {"id": entry.id, "anything": entry.is_catch_all, "stems": sorted(entry.stems)}
+            for entry in found
+        ]
+        self.answer({"approvers": approvers, "problems": problems})
+
+
+class RulesHandler(_Handler):
+    @needs("read")
+    def get(self) -> None:
+        rules = self.approvals.rules.find(self.query("session"))
+        self.answer({"rules": [rule.describe() for rule in rules]})
+
+
+class RuleHandler(_Handler):
+    @needs("execute")
+    async def delete(self, id: str) -> None:
+        by = await self.person(self.surface)
+        self.approvals.rules.revoke(self.approvals.rules.get(id), by)
+        self.set_status(204)
+
+
+class AuditHandler(_Handler):
+    @needs("read")
+    def get(self) -> None:
+        before = whole_number("before", self.query("before") or str(LARGEST_NUMBER))
+        limit = whole_number("limit", self.query("limit") or str(AUDIT_PAGE))
+        if not 0 < limit <= LARGEST_AUDIT_PAGE:
+            raise AgentError(f"limit must be from 1 to {LARGEST_AUDIT_PAGE:,}.")
+        entries = self.approvals.audit.page(self.query("session"), before, limit + 1)
+        self.answer({"entries": entries[:limit], "more": len(entries) > limit})
+
+
+ROUTES = [
+    ("approvals", ApprovalsHandler),
+    ("approvals/([^/]+)", ApprovalHandler),
+    ("approvers", ApproversHandler),
+    ("rules", RulesHandler),
+    ("rules/([^/]+)", RuleHandler),
+    ("audit", AuditHandler),
+]

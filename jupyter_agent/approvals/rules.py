@@ -1,36 +1,87 @@
-"""What each mode allows."""
+"""The standing rules of a session, each made by an answer of "Always"."""
 
-from typing import Literal, get_args
+import secrets
+import sqlite3
+from dataclasses import dataclass
+from typing import Any
 
-from ..errors import AgentError
-from ..tools.protocol import Effect, Proposal
-
-Mode = Literal["plan", "ask", "accept-edits", "auto"]
-MODES: tuple[Mode, ...] = get_args(Mode)  # from the strictest to the loosest
-Verdict = Literal["allow", "ask", "refuse"]
-
-_FREE: dict[Mode, set[Effect]] = {
-    "plan": {"read"},
-    "ask": {"read"},
-    "accept-edits": {"read", "edit"},
-    "auto": {"read", "edit", "run"},
-}
+from ..errors import NotFound
+from ..people import Person
+from ..store.database import Database, timestamp
+from ..store.events import EventLog
+from .allowances import FOR_PATHS, Allowance
+from .audit import Action, Audit
 
 
-def parse_mode(text: str) -> Mode:
-    for mode in MODES:
-        if text.strip().lower() == mode:
-            return mode
-    raise AgentError(f"There is no mode {text!r}. The modes are {', '.join(MODES)}.")
+@dataclass(frozen=True)
+class Rule:
+    id: str
+    session: str
+    allowance: Allowance
+    guest: str | None  # whose turns it is for; None is the owner's
+    by: Person
+    created_at: str
+
+    @property
+    def text(self) -> str:
+        return self.allowance.text + (f", when {self.guest} asks" if self.guest else "")
+
+    def describe(self) -> dict[str, Any]:
+        who = {"by": self.by.label, "where": self.by.where, "created_at": self.created_at}
+        return {"id": self.id, "session": self.session, "text": self.text, **who}
 
 
-def is_looser(new: Mode, old: Mode) -> bool:
-    return MODES.index(new) > MODES.index(old)
+def guest_of(sender: Person) -> str | None:
+    return None if sender.is_owner else sender.id
 
 
-def judge(proposal: Proposal, mode: Mode, *, turn_approved: bool) -> Verdict:
-    if mode == "plan" and proposal.effect != "read":
-        return "refuse"
-    if proposal.caution:
-        return "ask"
-    return "allow" if turn_approved or proposal.effect in _FREE[mode] else "ask"
+class Rules:
+    def __init__(self, database: Database, events: EventLog, audit: Audit) -> None:
+        self._database, self._events, self._audit = database, events, audit
+
+    def find(self, session: str | None = None) -> list[Rule]:
+        return [_rule(row) for row in self._database.select("rules", {"session": session})]
+
+    def get(self, id: str) -> Rule:
+        for row in self._database.select("rules", {"id": id}):
+            return _rule(row)
+        raise NotFound(f"There is no rule {id!r}.")
+
+    def add(self, session: str, allowance: Allowance, sender: Person, by: Person) -> None:
+        id = secrets.token_hex(4)
+        row = {"id": id, "session": session, "kind": allowance.kind, "target": allowance.target}
+        row |= {"by": by.pack(), "created_at": timestamp()}
+        with self._database.transaction():
+            self._database.insert("rules", {**row, "guest": guest_of(sender)})
+            self._announce("rule.added", self.get(id), by)
+
+    def revoke(self, rule: Rule, by: Person | None, reason: str | None = None) -> None:
+        with self._database.transaction():
+            self._database.execute("DELETE FROM rules WHERE id = ?", rule.id)
+            self._announce("rule.revoked", rule, by, reason)
+
+    def follow_rename(self, old: str, new: str) -> None:
+        for rule in self._below(old):
+            target = new + rule.allowance.target.removeprefix(old)
+            self._database.update("rules", rule.id, {"target": target})
+            self._events.append("rule.updated", rule.session, rule=self.get(rule.id).describe())
+
+    def follow_delete(self, path: str) -> None:
+        """Another file under the same name is not the one that was trusted."""
+        for rule in self._below(path):
+            self.revoke(rule, None, f"{path} was deleted")
+
+    def _below(self, path: str) -> list[Rule]:
+        about_paths = (rule for rule in self.find() if rule.allowance.kind in FOR_PATHS)
+        return [rule for rule in about_paths if f"{rule.allowance.target}/".startswith(f"{path}/")]
+
+    def _announce(
+        self, action: Action, rule: Rule, by: Person | None, reason: str | None = None
+    ) -> None:
+        self._audit.record(action, rule.session, rule.text, by=by, reason=reason)
+        self._events.append(action, rule.session, rule=rule.describe())
+
+
+def _rule(row: sqlite3.Row) -> Rule:
+    allowance, by = Allowance(row["kind"], row["target"]), Person.unpack(row["by"])
+    return Rule(row["id"], row["session"], allowance, row["guest"], by, row["created_at"])

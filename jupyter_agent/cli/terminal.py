@@ -8,32 +8,23 @@ import unicodedata
 from collections.abc import Sequence
 from typing import Literal, TextIO
 
+from ..tools.clipping import code_point, revealed
+
 Style = Literal["", "bold", "dim", "red", "green", "yellow"]
 
 _CODES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33}
 # Controls other than tab and newline, direction overrides, and halves of surrogate pairs.
 _ACTIVE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-# Python calls these printable, yet they show nothing: fillers, joiners and variation selectors.
-_BLANK = re.compile(
-    "[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u2800\u3164\ufe00-\ufe0f\uffa0"
-    "\U000e0100-\U000e01ef]"
-)
 
 
 def inert(text: str) -> str:
     """Prose that can neither move the cursor nor reorder the line."""
-    return _ACTIVE.sub(lambda match: _name(match[0]), text)
+    return _ACTIVE.sub(lambda match: code_point(match[0]), text)
 
 
 def visible(line: str) -> str:
     """One line in which every character shows, for what a person is asked to approve."""
-    if not line.isprintable():
-        line = "".join(c if c.isprintable() or c == "\t" else _name(c) for c in line)
-    return _BLANK.sub(lambda match: _name(match[0]), line)
-
-
-def _name(character: str) -> str:
-    return f"<U+{ord(character):04X}>"
+    return revealed(line).replace("\n", code_point("\n"))
 
 
 class Output:

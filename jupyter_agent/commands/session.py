@@ -3,13 +3,13 @@
 import posixpath
 from collections.abc import Awaitable, Callable
 
-from ..errors import AgentError
+from ..errors import AgentError, Forbidden
 from ..sessions.catalogue import Catalogue
 from ..sessions.conversations import Conversations
 from ..sessions.export import FORMATS, export
 from ..sessions.manager import Sessions
 from ..sessions.queue import Queue
-from ..sessions.records import OWNER_ORIGINS, Session
+from ..sessions.records import Session
 from ..sessions.speaker import Speaker
 from ..sessions.turn import Turn
 from ..sessions.usage import totals
@@ -49,7 +49,8 @@ class SessionCommands:
     @command(immediate=True)
     async def stop(self, turn: Turn) -> str:
         """Stop the turn, its cell and any queued messages."""
-        return "Stopped." if await self._queue.interrupt(turn.session_id) else "Nothing is running."
+        stopped = await self._queue.interrupt(turn.session_id, turn.record.sender)
+        return "Stopped." if stopped else "Nothing is running."
 
     @command()
     async def model(self, turn: Turn, choice: str = "") -> str:
@@ -67,14 +68,14 @@ class SessionCommands:
             raise AgentError("Write /model MODEL, /model RUNTIME or /model RUNTIME MODEL.")
         model = words[0] if words else None
         await self._sessions.change(
-            turn.session_id, by_owner=_is_owners(turn), runtime=runtime, model=model
+            turn.session_id, by=turn.record.sender, runtime=runtime, model=model
         )
         return self._using(turn)
 
     @command(immediate=True)
     async def mode(self, turn: Turn, name: str = "") -> str:
         """Show or set what asks first: `ask`, `accept-edits`, `plan` or `auto`."""
-        await self._sessions.change(turn.session_id, by_owner=_is_owners(turn), mode=name)
+        await self._sessions.change(turn.session_id, by=turn.record.sender, mode=name)
         return f"The mode is `{turn.mode}`: {_MODES[turn.mode]}."
 
     @command(once=True)
@@ -103,6 +104,8 @@ class SessionCommands:
     @command(immediate=True)
     async def export(self, turn: Turn, format: str = "markdown") -> str:
         """Save the whole session beside its notebook, as `markdown` or `json`."""
+        if not turn.record.sender.is_owner:
+            raise Forbidden("Only the server's owner can export a session.")
         text = await export(self._sessions, self._events, turn.session_id, format.lower())
         stem = posixpath.splitext(turn.notebook or "agent")[0]
         path = await self._save_text(f"{stem}-session.{FORMATS[format.lower()][0]}", text)
@@ -125,7 +128,3 @@ class SessionCommands:
             f" {used.output_tokens:,} out{cost}",
         ]
         return lines if used.input_tokens else []
-
-
-def _is_owners(turn: Turn) -> bool:
-    return turn.record.origin in OWNER_ORIGINS

@@ -2,7 +2,7 @@
 
 import asyncio
 import secrets
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
 from typing import Annotated, Literal
 
@@ -75,7 +75,7 @@ class CellTools:
         cell = _with_source(cell, source)
         runs = run and type == "code"
 
-        async def perform() -> Result:
+        async def perform(cell: Cell) -> Result:
             now = await self._bench.settle(target)
             below = _place(now, after) if after else _next_place(now)
             await now.document.insert(cell, below)
@@ -87,7 +87,7 @@ class CellTools:
         title = "Add and run a cell" if runs else f"Add a {type.replace('markdown', 'text')} cell"
         proposal = _proposal(target, "run" if runs else "edit", title, (), cell)
         below = _place(target, after) if after else _next_place(target)
-        return Action(replace(proposal, below=below or ""), perform)
+        return _writing(cell, replace(proposal, below=below or "", new_cell=cell["id"]), perform)
 
     @tool
     async def edit_cell(
@@ -106,7 +106,7 @@ class CellTools:
         edited = _with_source(before, _edited(source_of(before), old, new, source))
         runs = run and before["cell_type"] == "code"
 
-        async def perform() -> Result:
+        async def perform(edited: Cell) -> Result:
             now = await self._unchanged(target, [before])
             await now.document.update(before["id"], {"source": edited["source"]})
             self._bench.changed(now, before["id"], edited)
@@ -114,7 +114,7 @@ class CellTools:
 
         title = "Edit and run a cell" if runs else "Edit a cell"
         proposal = _proposal(target, "run" if runs else "edit", title, [before], edited)
-        return Action(replace(proposal, before=source_of(before)), perform)
+        return _writing(edited, replace(proposal, before=source_of(before)), perform)
 
     @tool
     async def run_cells(
@@ -237,6 +237,15 @@ def _proposal(
         notebook=target.document.path,
         cells=tuple(cell["id"] for cell in cells),
     )
+
+
+def _writing(cell: Cell, proposal: Proposal, write: Callable[[Cell], Awaitable[Result]]) -> Action:
+    """An action that writes this cell, or the same cell with a person's own source."""
+
+    def with_code(code: str) -> Action:
+        return _writing(_with_source(cell, code), replace(proposal, code=code), write)
+
+    return Action(proposal, lambda: write(cell), with_code)
 
 
 def _with_source(cell: Cell, source: str) -> Cell:

@@ -36,8 +36,12 @@ class KernelTools:
         """Run scratch code in the notebook's kernel. It leaves no cell."""
         target = await self._bench.open(caller, notebook)
         path, language = target.document.path, target.notebook.language
-        proposal = Proposal("run", "Run scratch code", code, language, notebook=path)
-        return Action(proposal, lambda: self._bench.run_code(target, code))
+
+        def running(code: str) -> Action:
+            proposal = Proposal("run", "Run scratch code", code, language, notebook=path)
+            return Action(proposal, lambda: self._bench.run_code(target, code), running)
+
+        return running(code)
 
     @tool
     async def inspect(

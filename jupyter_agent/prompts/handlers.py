@@ -41,7 +41,8 @@ class PromptsHandler(_Handler):
     @needs("execute")
     async def post(self) -> None:
         body = self.body(Sending)
-        turn = await self.prompts.send_again(api_path(body.notebook), body.cell, body.reply)
+        by = await self.person("card")
+        turn = await self.prompts.send_again(api_path(body.notebook), body.cell, body.reply, by)
         self.answer(describe_turn(turn), 202)
 
 

@@ -3,10 +3,11 @@
 import asyncio
 import contextlib
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 from .. import magics
-from ..approvals.rules import parse_mode
+from ..approvals.modes import parse_mode
 from ..background import Background
 from ..errors import AgentError
 from ..notebooks.documents import Documents
@@ -14,6 +15,7 @@ from ..notebooks.fields import Json, dict_of, dicts_of
 from ..notebooks.kernel import Kernel, Run
 from ..notebooks.kernels import Kernels
 from ..notebooks.notebook import Cell, source_of
+from ..people import OWNER, Person
 from ..sessions.catalogue import Catalogue
 from ..sessions.history import quoted
 from ..sessions.manager import Sessions
@@ -68,17 +70,19 @@ class Prompts:
         ).fetchone()
         return self._records.thread(row["thread"]) if row else []
 
-    async def send_again(self, notebook: str, id: str, reply: str | None) -> TurnRecord:
+    async def send_again(self, notebook: str, id: str, reply: str | None, by: Person) -> TurnRecord:
         """For the card. The prompt is what the cell shows, never what its saved output claims."""
         async with self._in_order:
             document = await self._documents.open(notebook)
             cell = (await document.settle(everything=True)).find(id)
             prompt = _parse(source_of(cell))
             if reply is not None:
-                return await self._reply(notebook, cell, _shown_hash(cell) or prompt.hash, reply)
+                return await self._reply(
+                    notebook, cell, _shown_hash(cell) or prompt.hash, reply, by
+                )
             if under_way := self._under_way(notebook, cell["id"], prompt.hash):
                 return under_way[0]
-            turn = await self._send(notebook, cell["id"], prompt)
+            turn = await self._send(notebook, cell["id"], prompt, replace(by, where="magic"))
             if _shown_hash(cell) != prompt.hash:
                 await document.update(cell["id"], {"outputs": _outputs(cell, prompt.hash, None)})
             return turn
@@ -155,13 +159,15 @@ class Prompts:
         notebook = await (await self._documents.open(path)).settle(everything=True)
         answered = magics.saved_answer(notebook.cells.get(id, {}).get("metadata"), prompt.hash)
         if not (answered or self._under_way(path, id, prompt.hash)):
-            await self._send(path, id, prompt)
+            await self._send(path, id, prompt, Person(OWNER, "magic", is_owner=True))
 
     def _under_way(self, notebook: str, cell: str, hash: str | None) -> list[TurnRecord]:
         turns = self._thread(notebook, cell, hash)
         return [turn for turn in turns if turn.status in ("queued", "running")]
 
-    async def _send(self, notebook: str, cell: str, prompt: magics.Prompt) -> TurnRecord:
+    async def _send(
+        self, notebook: str, cell: str, prompt: magics.Prompt, by: Person
+    ) -> TurnRecord:
         """Its options start with its turn, and leave the turns ahead of it as they were asked."""
         runtime, model, named_mode = map(prompt.settings.get, ("runtime", "model", "mode"))
         mode = parse_mode(named_mode) if named_mode else None
@@ -173,17 +179,17 @@ class Prompts:
         # The cell's earlier prompt has lost its card, so nobody could see or answer it.
         for replaced in self._under_way(notebook, cell, None) if cell else ():
             self._queue.cancel(replaced)
-        submit = partial(
-            self._queue.submit, session.id, prompt.text, "magic", mode=mode, switch=switch
-        )
+        submit = partial(self._queue.submit, session.id, prompt.text, by, mode=mode, switch=switch)
         return self._start_thread(notebook, cell, prompt.hash, submit)
 
-    async def _reply(self, notebook: str, cell: Cell, hash: str, text: str) -> TurnRecord:
+    async def _reply(
+        self, notebook: str, cell: Cell, hash: str, text: str, by: Person
+    ) -> TurnRecord:
         turns = self._thread(notebook, cell["id"], hash)
         session = self._sessions.get(turns[-1].session) if turns else None
         if not (session and (text.lstrip().startswith("/") or await self._is_real(session))):
             session = await self.session_for(notebook) or await self._new_session(notebook)
-        submit = partial(self._queue.submit, session.id, text, "card")
+        submit = partial(self._queue.submit, session.id, text, by)
         if not turns:
             return self._start_thread(notebook, cell["id"], hash, submit)
         mode = turns[0].mode if turns[0].session == session.id else None

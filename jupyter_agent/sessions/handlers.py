@@ -3,14 +3,14 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from dataclasses import asdict, dataclass, replace
-from typing import Any, Literal
+from typing import Any
 
-from ..approvals.rules import Mode
+from ..approvals.modes import Mode
 from ..background import Background
 from ..errors import AgentError, NotFound
 from ..store.events import PAGE, Event, EventLog
 from ..validation import Strict
-from ..web.handler import AgentHandler, needs, whole_number
+from ..web.handler import AgentHandler, Surface, needs, whole_number
 from .attachments import Attachment, check
 from .export import FORMATS, export
 from .manager import Sessions
@@ -33,6 +33,11 @@ class Settings(Strict):
 
 
 @dataclass(frozen=True)
+class Change(Settings):
+    where: Surface = "rest"
+
+
+@dataclass(frozen=True)
 class NewSession(Settings):
     notebook: str | None = None
 
@@ -40,7 +45,7 @@ class NewSession(Settings):
 @dataclass(frozen=True)
 class Message(Strict):
     text: str
-    origin: Literal["rest", "cli", "card", "panel"] = "rest"
+    origin: Surface = "rest"
     attachments: tuple[Attachment, ...] = ()
     mode: Mode | None = None
 
@@ -71,9 +76,10 @@ class _Handler(AgentHandler):
 
 
 class SessionsHandler(_Handler):
-    @needs("read")
+    @needs("read", or_agent=True)
     def get(self) -> None:
         found = self.sessions.find(self.query("notebook"), self.query("search"))
+        found = [session for session in found if self.agent in (None, session.id)]
         self.answer({"sessions": [self.sessions.describe(session) for session in found]})
 
     @needs("execute")
@@ -85,13 +91,14 @@ class SessionsHandler(_Handler):
 
 
 class SessionHandler(_Handler):
-    @needs("read")
+    @needs("read", or_agent=True)
     def get(self, id: str) -> None:
         self.answer_session(id)
 
     @needs("execute")
     async def patch(self, id: str) -> None:
-        await self.sessions.change(id, by_owner=True, **asdict(self.body(Settings)))
+        body = asdict(self.body(Change))
+        await self.sessions.change(id, by=await self.person(body.pop("where")), **body)
         self.answer_session(id)
 
     @needs("execute")
@@ -101,21 +108,20 @@ class SessionHandler(_Handler):
 
 
 class MessagesHandler(_Handler):
-    @needs("execute")
+    @needs("execute", or_agent=True)
     async def post(self, id: str) -> None:
         message, attached = self.body(Message, MESSAGE_BODY_LIMIT), None
         if message.attachments:
             attached = await asyncio.to_thread(check, message.attachments)
-        turn = self.queue.submit(
-            id, message.text, message.origin, attached=attached, mode=message.mode
-        )
+        sender = await self.person(message.origin)
+        turn = self.queue.submit(id, message.text, sender, attached=attached, mode=message.mode)
         self.answer(describe_turn(turn), 202)
 
 
 class InterruptHandler(_Handler):
-    @needs("execute")
+    @needs("execute", or_agent=True)
     async def post(self, id: str) -> None:
-        await self.queue.interrupt(id)
+        await self.queue.interrupt(id, await self.person(self.surface))
         self.answer_session(id)
 
 
@@ -127,7 +133,7 @@ class PrepareHandler(_Handler):
 
 
 class TurnsHandler(_Handler):
-    @needs("read")
+    @needs("read", or_agent=True)
     def get(self, id: str) -> None:
         turns = self.records.turns(self.sessions.get(id).id)
         self.answer({"turns": [describe_turn(turn) for turn in turns]})
@@ -152,13 +158,13 @@ class ImageHandler(_Handler):
 
 
 class UsageHandler(_Handler):
-    @needs("read")
+    @needs("read", or_agent=True)
     def get(self, id: str) -> None:
         self.answer(asdict(totals(self.events, self.sessions.get(id))))
 
 
 class EventsHandler(_Handler):
-    @needs("read")
+    @needs("read", or_agent=True)
     async def get(self, id: str) -> None:
         after, turn = whole_number("after", self.query("after") or "0"), self.query("turn")
         seconds = self._seconds()
@@ -188,7 +194,7 @@ class EventsHandler(_Handler):
 
 
 class ExportHandler(_Handler):
-    @needs("read")
+    @needs("read", or_agent=True)
     async def get(self, id: str) -> None:
         format = self.query("format") or "markdown"
         text = await export(self.sessions, self.events, id, format)

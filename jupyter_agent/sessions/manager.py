@@ -5,8 +5,10 @@ import textwrap
 from dataclasses import asdict
 from typing import Any
 
-from ..approvals.rules import is_looser, parse_mode
-from ..errors import AgentError
+from ..approvals.audit import Audit
+from ..approvals.modes import MODES, Mode, is_looser, parse_mode
+from ..errors import AgentError, Forbidden
+from ..people import Person
 from ..store.database import Database, timestamp
 from ..store.events import EventLog
 from .catalogue import Catalogue, NoRuntime
@@ -22,11 +24,12 @@ class Sessions:
         records: Records,
         events: EventLog,
         catalogue: Catalogue,
+        audit: Audit,
         mode: str,
     ) -> None:
         """`mode` is the user's default."""
         self._database, self._records, self._events = database, records, events
-        self._catalogue, self.default_mode = catalogue, mode
+        self._catalogue, self._audit, self.default_mode = catalogue, audit, mode
 
     def get(self, id: str) -> Session:
         return self._records.session(id)
@@ -80,24 +83,32 @@ class Sessions:
         self,
         id: str,
         *,
-        by_owner: bool,
+        by: Person,
         runtime: str | None = None,
         model: str | None = None,
         mode: str | None = None,
         name: str | None = None,
     ) -> Session:
         """A mode holds from the next step, and a runtime or model from the next turn."""
-        session, changes = self.get(id), dict[str, Any]()
+        if (runtime or model) and not by.is_owner:
+            raise Forbidden("Only the server's owner can switch the model.")
+        changes = await self.switch(self.get(id), runtime, model)
         if name is not None:
             changes["name"] = _checked("name", name)
-        if mode:
-            changes["mode"] = parse_mode(mode)
-            if is_looser(changes["mode"], session.mode) and not by_owner:
-                raise AgentError("Only the server's owner can loosen a session's mode.")
-        changes |= await self.switch(session, runtime, model)
-        if mode:  # the latest choice wins, even over a turn's own mode
-            self._records.drop_turn_modes(id)
-        return self._update(id, **changes)
+        with self._database.transaction():
+            if mode:
+                changes["mode"] = new = parse_mode(mode)
+                self.check_mode(id, new, by)
+                # The owner's latest choice wins even over a turn's own mode. Others only tighten.
+                dropped = [old for old in MODES if by.is_owner or not is_looser(new, old)]
+                self._records.drop_turn_modes(id, dropped)
+                if new != self.get(id).mode:
+                    self._audit.record("mode.changed", id, f"Set the mode to {new}", by=by)
+            return self._update(id, **changes)
+
+    def check_mode(self, id: str, mode: Mode, by: Person) -> None:
+        if is_looser(mode, self.get(id).mode) and not by.is_owner:
+            raise Forbidden("Only the server's owner can loosen a session's mode.")
 
     async def switch(self, session: Session, runtime: str | None, model: str | None) -> Switch:
         """What naming this runtime or model would change, for `apply`."""

@@ -6,9 +6,10 @@ import sqlite3
 from collections.abc import Callable
 
 from ..approvals.manager import Approvals
-from ..approvals.rules import Mode
+from ..approvals.modes import Mode
 from ..background import Background
 from ..errors import AgentError, Conflict, TooLarge, Unavailable
+from ..people import Person
 from ..secrets import Secrets
 from ..store.database import Database, timestamp
 from ..store.events import Event, EventLog
@@ -64,7 +65,7 @@ class Queue:
         self,
         session: str,
         text: str,
-        origin: str,
+        sender: Person,
         *,
         thread: str | None = None,
         anchor: str | None = None,
@@ -74,6 +75,9 @@ class Queue:
         switch: Switch | None = None,
     ) -> TurnRecord:
         self._admit(session, text)
+        if mode and not resumes:
+            self._sessions.check_mode(session, mode, sender)
+        origin = "approval" if resumes else sender.where
         items, images = (attached.items, attached.images) if attached else ((), {})
         # A turn's text and the session's name are served as they are stored.
         text = self._mask(text)
@@ -91,6 +95,7 @@ class Queue:
             anchor,
             resumes,
             now,
+            sender,
             items,
             mode,
             switch or {},
@@ -99,9 +104,7 @@ class Queue:
         with self._database.transaction():
             self._records.add_turn(record, images)
             self._sessions.used(session, None if command else text)
-            self._events.append(
-                "turn.queued", session, id, origin=origin, text=text, attachments=items
-            )
+            self._events.append("turn.queued", session, id, **record.message)
         if command and command.immediate:
             task = self._background.start(self._run_command(self._begin(record), command))
             self._commands[task] = session
@@ -134,7 +137,7 @@ class Queue:
         elif (running := self._running.get(record.session)) and running[0].turn_id == record.id:
             running[0].stop()
 
-    async def interrupt(self, session: str) -> bool:
+    async def interrupt(self, session: str, by: Person | None = None) -> bool:
         """Stop the turn and all that waits behind it. False if there was nothing to stop."""
         waiting = self._records.queue(session)
         for record in waiting:
@@ -143,7 +146,7 @@ class Queue:
         if running:
             running[0].stop()
         asked = self._approvals.find("pending", session)
-        self._approvals.cancel_all(session)
+        self._approvals.cancel_all(session, by)
         self._refresh(session)
         if running:
             await asyncio.wait([running[1]])
@@ -224,7 +227,7 @@ class Queue:
         approval = self._approvals.get(event["approval"]["id"])
         if self._approvals.is_awaited(approval.id) or approval.status == "cancelled":
             self._refresh(approval.session)
-        elif approval.status == "denied":
+        elif approval.status != "approved":
             self._advance(approval.session)
         else:
             asker = self._records.turn(approval.turn)
@@ -238,7 +241,7 @@ class Queue:
             self.submit(
                 approval.session,
                 text,
-                "approval",
+                asker.sender,
                 thread=asker.thread,
                 resumes=approval.id,
                 attached=attached,

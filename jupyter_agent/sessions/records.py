@@ -6,8 +6,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
-from ..approvals.rules import Mode
+from ..approvals.modes import Mode
 from ..errors import NotFound
+from ..people import Person
 from ..store.database import Database
 from ..tools.protocol import Image
 
@@ -15,8 +16,6 @@ SessionStatus = Literal["idle", "working", "waiting", "limited", "failed"]
 TurnStatus = Literal["queued", "running", "done", "error", "interrupted", "limited"]
 Switch = dict[str, Any]  # a session's runtime, model and picked; or none of them
 
-# The origins at which the server's owner typed the message. Their turns go first.
-OWNER_ORIGINS = ("rest", "cli", "magic", "card", "panel")
 _JSON_FIELDS = ("attachments", "switch")
 
 
@@ -47,11 +46,18 @@ class TurnRecord:
     anchor: str | None  # the cell below which the turn adds cells
     resumes: str | None  # the request whose late approval started this turn
     created_at: str
+    sender: Person
     attachments: Sequence[dict[str, Any]] = ()
     mode: Mode | None = None  # for this turn alone, in place of the session's
     switch: Switch = field(default_factory=dict)  # made when the turn starts
     answer: str = ""
     error: str | None = None
+
+    @property
+    def message(self) -> dict[str, Any]:
+        """What was sent, and by whom, as events tell it."""
+        said = {"text": self.text, "attachments": self.attachments}
+        return {"origin": self.origin, "sender": asdict(self.sender), **said}
 
 
 class Records:
@@ -89,7 +95,7 @@ class Records:
 
     def add_turn(self, turn: TurnRecord, images: Mapping[int, Image]) -> None:
         packed = {name: json.dumps(getattr(turn, name)) for name in _JSON_FIELDS}
-        self._database.insert("turns", asdict(turn) | packed)
+        self._database.insert("turns", asdict(turn) | packed | {"sender": turn.sender.pack()})
         for place, image in images.items():
             self._database.insert("images", {"turn": turn.id, "place": place, **asdict(image)})
 
@@ -97,9 +103,9 @@ class Records:
         rows = self._database.select("images", {"turn": turn})
         return {row["place"]: Image(row["data"], row["media_type"]) for row in rows}
 
-    def drop_turn_modes(self, session: str) -> None:
-        sql = "UPDATE turns SET mode = NULL WHERE session = ? AND mode IS NOT NULL"
-        self._database.execute(sql, session)
+    def drop_turn_modes(self, session: str, modes: Sequence[Mode]) -> None:
+        sql = "UPDATE turns SET mode = NULL WHERE session = ? AND mode = ?"
+        self._database.execute_many(sql, [(session, mode) for mode in modes])
 
     def turn_mode(self, id: str) -> Mode | None:
         return self._database.select("turns", {"id": id}, "mode")[0]["mode"]  # type: ignore[no-any-return]
@@ -124,17 +130,19 @@ class Records:
     def queue(self, session: str) -> list[TurnRecord]:
         """What waits, in the order that it will run."""
         waiting = self._turns(session=session, status="queued")
-        return sorted(waiting, key=lambda t: (t.resumes is None, t.origin not in OWNER_ORIGINS))
+        return sorted(waiting, key=lambda t: (t.resumes is None, not t.sender.is_owner))
 
     def queue_length(self, session: str) -> int:
         sql = "SELECT count(*) FROM turns WHERE session = ? AND status = 'queued'"
         return int(self._database.execute(sql, session).fetchone()[0])
 
     def _turns(self, **filters: str | None) -> list[TurnRecord]:
-        return [
-            TurnRecord(**{**row, **{name: json.loads(row[name]) for name in _JSON_FIELDS}})
-            for row in self._database.select("turns", filters)
-        ]
+        return [_turn(row) for row in self._database.select("turns", filters)]
+
+
+def _turn(row: sqlite3.Row) -> TurnRecord:
+    unpacked = {name: json.loads(row[name]) for name in _JSON_FIELDS}
+    return TurnRecord(**{**row, **unpacked, "sender": Person.unpack(row["sender"])})
 
 
 def _session(row: sqlite3.Row) -> Session:

@@ -8,6 +8,7 @@ from typing import Protocol
 
 from ..approvals.gate import Gate
 from ..approvals.manager import Approvals
+from ..approvals.request import Asker
 from ..errors import AgentError
 from ..runtimes.protocol import Crashed, Limited, Offer
 from ..secrets import Secrets
@@ -68,7 +69,12 @@ class Runner:
         record = replace(record, status="running", anchor=anchors[-1] if anchors else None)
         self._records.update_turn(record.id, status="running")
         granted = self._approvals.get(record.resumes) if record.resumes else None
-        gate = Gate(self._approvals, record.session, record.id, granted)
+
+        def asker() -> Asker:
+            session = self._records.session(record.session)
+            return Asker(session.name, session.model or session.runtime, record.sender)
+
+        gate = Gate(self._approvals, record.session, record.id, asker, granted)
         return Turn(
             record,
             self._records,
@@ -138,8 +144,9 @@ class Runner:
         if last and last["type"] == "tool.started":
             step = {"call": last["call"], "tool": last["tool"], "status": "interrupted"}
             result = {"text": "The server stopped. Whether this took effect is not known."}
+            nothing: dict[str, object] = {"images": 0, "cells": [], "edited": None}
             self._events.append(
-                "tool.finished", record.session, record.id, **step, **result, images=0, cells=[]
+                "tool.finished", record.session, record.id, **step, **result, **nothing
             )
         self.end(record, Outcome("interrupted", error=message))
 
@@ -150,9 +157,7 @@ class Runner:
         session = turn.session
         turn.emit(
             "turn.started",
-            origin=turn.record.origin,
-            text=turn.record.text,
-            attachments=turn.record.attachments,
+            **turn.record.message,
             mode=turn.mode,
             runtime=offer and session.runtime,
             model=offer and offer.model,

@@ -2,24 +2,27 @@
 
 import asyncio
 import time
+from collections.abc import Awaitable, Callable
 from dataclasses import asdict, replace
 from logging import Logger
 from typing import Any
 
 from ..approvals.gate import Denied, Gate
-from ..approvals.rules import Mode
+from ..approvals.modes import Mode, is_looser
+from ..approvals.request import Approval
 from ..errors import AgentError
 from ..runtimes.protocol import Usage
 from ..secrets import Secrets
 from ..store.events import EventLog
 from ..tools.clipping import clip
-from ..tools.protocol import Image, Outdated, Proposal, Result
+from ..tools.protocol import Action, Caller, Image, Outdated, Proposal, Result
 from ..tools.registry import Toolbox
 from .records import Records, Session, TurnRecord
 
 TEXT_INTERVAL = 0.025  # pieces of text that come faster than this share one event
 LOGGED_RESULT = 2000
 REPLANS = 5
+Planning = Callable[[Caller], Awaitable[Action]]
 
 
 class Turn:
@@ -53,6 +56,7 @@ class Turn:
         self._one_call = asyncio.Lock()
         self._steps = 0
         self._tool = ""
+        self._edited: str | None = None  # what a person put in place of this call's code
         self._announced = self._closed = False
 
     @property
@@ -61,7 +65,9 @@ class Turn:
 
     @property
     def mode(self) -> Mode:
-        return (self.record.mode and self._records.turn_mode(self.turn_id)) or self.session.mode
+        """What the owner has set loose is for their own messages alone."""
+        mode = (self.record.mode and self._records.turn_mode(self.turn_id)) or self.session.mode
+        return "ask" if is_looser(mode, "ask") and not self.record.sender.is_owner else mode
 
     @property
     def notebook(self) -> str | None:
@@ -105,10 +111,13 @@ class Turn:
             self.emit("notice", text=message)
 
     async def call(self, name: str, arguments: dict[str, Any] | str) -> Result:
+        return await self.perform(name, lambda turn: self._toolbox.find(name).plan(turn, arguments))
+
+    async def perform(self, name: str, plan: Planning) -> Result:
         if self._closed or self.stopped:
             return Result("The turn was stopped, so this was not done.", is_error=True)
         # A task of its own, cancelled once at most, so that a tool can finish stopping its work.
-        call = asyncio.create_task(self._call(name, arguments))
+        call = asyncio.create_task(self._call(name, plan))
         self._calls.add(call)
         call.add_done_callback(self._calls.discard)
         try:
@@ -118,11 +127,16 @@ class Turn:
             raise
 
     async def require(self, proposal: Proposal) -> None:
+        await self._pass(proposal, editable=False)
+
+    async def _pass(self, proposal: Proposal, *, editable: bool) -> Approval | None:
         self._announce(proposal)
-        await self.gate.check(proposal, lambda: self.mode, tool=self._tool, call=self._call_id)
+        return await self.gate.check(
+            proposal, lambda: self.mode, tool=self._tool, call=self._call_id, editable=editable
+        )
 
     def confirm_running(self) -> None:
-        self.gate.is_free(Proposal("run", ""), self.mode)
+        self.gate.confirm(Proposal("run", "Run code that was waiting"), self.mode, self._tool)
 
     def stop(self, message: str | None = None) -> None:
         if not self.stopped:
@@ -144,31 +158,30 @@ class Turn:
     def _call_id(self) -> str:
         return f"{self.record.id}.{self._steps}"
 
-    async def _call(self, name: str, arguments: dict[str, Any] | str) -> Result:
+    async def _call(self, name: str, plan: Planning) -> Result:
         async with self._one_call:
             at_limit = self._steps and self._steps % self._step_limit == 0
             if at_limit and not await self.gate.allows_more_steps(self._steps):
                 self.stop(f"Stopped after {self._steps} steps.")
                 raise asyncio.CancelledError
             self._steps += 1
-            self._tool, self._announced = name[:100], False
+            self._tool, self._announced, self._edited = name[:100], False, None
             self._answer.clear()
             status, result = "interrupted", Result("Stopped.", is_error=True)
             try:
-                status, result = await self._attempt(name, arguments)
+                status, result = await self._attempt(plan)
             finally:
                 result = replace(result, text=self._secrets.mask(result.text))
                 self._report(status, result)
             return result
 
-    async def _attempt(self, name: str, arguments: dict[str, Any] | str) -> tuple[str, Result]:
+    async def _attempt(self, plan: Planning) -> tuple[str, Result]:
         try:
-            tool = self._toolbox.find(name)
             for _ in range(REPLANS):
-                action = await tool.plan(self, arguments)
-                await self.require(action.proposal)
+                action = await plan(self)
+                approval = await self._pass(action.proposal, editable=bool(action.with_code))
                 try:
-                    result = await action.perform()
+                    result = await self._act(action, approval)
                 except Outdated:
                     continue
                 return "error" if result.is_error else "ok", result
@@ -179,6 +192,24 @@ class Turn:
         except Exception as error:
             self._log.exception("Jupyter Agent: the tool %s failed", self._tool)
             return "error", Result(f"The tool failed: {error!r}", is_error=True)
+
+    async def _act(self, action: Action, approval: Approval | None) -> Result:
+        if approval is None:
+            return await action.perform()
+        self._edited = approval.edited
+        try:
+            if approval.edited is not None:
+                assert action.with_code
+                action = action.with_code(approval.edited)
+            result = await action.perform()
+        except Outdated:
+            self._edited = None
+            raise
+        except Denied:
+            raise
+        except AgentError as error:
+            result = Result(str(error), is_error=True)
+        return replace(result, text="\n".join(filter(None, [approval.reply, result.text])))
 
     def _announce(self, proposal: Proposal) -> None:
         if not self._announced:
@@ -198,6 +229,7 @@ class Turn:
             text=clip(result.text, LOGGED_RESULT),
             images=len(result.images),
             cells=result.cells,
+            edited=self._edited,
         )
 
 

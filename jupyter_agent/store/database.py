@@ -13,8 +13,8 @@ from ..errors import Unavailable
 MIGRATIONS = Path(__file__).with_name("migrations")
 
 
-def timestamp() -> str:
-    return datetime.now(UTC).isoformat(timespec="microseconds")
+def timestamp(time: datetime | None = None) -> str:
+    return (time or datetime.now(UTC)).isoformat(timespec="microseconds")
 
 
 def folder_for(home: Path, root: Path) -> Path:

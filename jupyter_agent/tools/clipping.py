@@ -6,6 +6,12 @@ from collections.abc import Sequence
 _MARKER = re.compile(r"\[… ([\d,]{1,20}) bytes cut, ([\d,]{1,20}) lines …\]".encode())
 _MARKER_ROOM = 64
 _ELLIPSIS = "…"
+# Python calls these printable, yet they show nothing: fillers, joiners and variation selectors.
+_BLANK = re.compile(
+    "[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u2800\u3164\ufe00-\ufe0f\uffa0"
+    "\U000e0100-\U000e01ef]"
+)
+_UNUSUAL = re.compile("[^\t\n -~]")
 
 
 def encode(text: str) -> bytes:
@@ -15,6 +21,20 @@ def encode(text: str) -> bytes:
 
 def encodable(text: str) -> str:
     return encode(text).decode()
+
+
+def revealed(text: str) -> str:
+    """Text in which every character shows, for what a person is asked to approve."""
+
+    def show(match: re.Match[str]) -> str:
+        shows = match[0].isprintable() and not _BLANK.match(match[0])
+        return match[0] if shows else code_point(match[0])
+
+    return _UNUSUAL.sub(show, text)
+
+
+def code_point(character: str) -> str:
+    return f"<U+{ord(character):04X}>"
 
 
 def size(text: str) -> int:

@@ -4,6 +4,7 @@ import asyncio
 import threading
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, TypeVar
 
@@ -48,13 +49,22 @@ class FileTools:
         target = await Target.find(self._paths, caller, path)
         proposal, planned = await target.propose_edit(caller, old or None, new)
 
-        def write() -> Result:
-            edit = planned()
+        def write(edit: editing.Edit) -> Result:
             with self._writing:
                 editing.apply(target.place.file, target.name, edit)
             return Result(edit.outcome)
 
-        return target.action(proposal, write)
+        def rewrite(code: str) -> Result:
+            """A person's text replaces all that they were shown, the lines around a patch too."""
+            edit = editing.plan(target.place.file, target.name, old and proposal.before, code)
+            if edit.found != planned().found:
+                raise Outdated
+            return write(edit)
+
+        def with_code(code: str) -> Action:
+            return target.action(replace(proposal, code=code), lambda: rewrite(code))
+
+        return replace(target.action(proposal, lambda: write(planned())), with_code=with_code)
 
     @tool
     async def search_files(

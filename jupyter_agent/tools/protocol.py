@@ -6,10 +6,19 @@ the gate allows the action's proposal. So no tool can forget to ask.
 """
 
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol, TypeVar
 
 Effect = Literal["read", "edit", "run"]
+
+
+@dataclass(frozen=True)
+class Plan:
+    summary: str
+    tools: tuple[str, ...]
+    files: tuple[str, ...]  # from the root; a folder ends in a slash
+    risks: str
+    category: str
 
 
 @dataclass(frozen=True)
@@ -24,8 +33,10 @@ class Proposal:
     notebook: str | None = None
     cells: tuple[str, ...] = ()
     below: str | None = None  # the cell under which a new or moved one would go; "" is the top
+    new_cell: str | None = field(default=None, compare=False)  # the id that an added one will have
     path: str | None = None
     caution: str = ""  # why this asks in every mode, whatever was granted
+    plan: Plan | None = None
 
 
 @dataclass(frozen=True)
@@ -46,6 +57,8 @@ class Result:
 class Action:
     proposal: Proposal
     perform: Callable[[], Awaitable[Result]]
+    # The same action with a person's own text in place of `proposal.code`, where that can be done.
+    with_code: "Callable[[str], Action] | None" = None
 
 
 class Outdated(Exception):

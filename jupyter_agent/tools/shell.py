@@ -32,8 +32,12 @@ class ShellTool:
         if not command.strip():
             raise AgentError("The command is empty.")
         folder, session = self._paths.folder(caller.notebook), caller.session_id
-        proposal = Proposal("run", "Run a shell command", code=command, language="bash")
-        return Action(proposal, lambda: self._run(command, folder, session))
+
+        def running(code: str) -> Action:
+            proposal = Proposal("run", "Run a shell command", code, language="bash")
+            return Action(proposal, lambda: self._run(code, folder, session), running)
+
+        return running(command)
 
     async def _run(self, command: str, folder: Path, session: str) -> Result:
         # With a pipe of asyncio's own, waiting for the exit would also wait for background jobs.
@@ -66,7 +70,7 @@ class ShellTool:
                 self._bash,
                 "-c",
                 command,
-                variables={"JUPYTER_AGENT_SESSION": session},
+                session=session,
                 cwd=folder,
                 stdin=subprocess.DEVNULL,
                 stdout=sink,

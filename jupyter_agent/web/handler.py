@@ -1,27 +1,52 @@
 """The base of every route: Jupyter's login and authorizer, typed bodies, and plain errors."""
 
 import asyncio
+import functools
 import json
 from collections.abc import Awaitable, Callable
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal, TypeVar, cast, get_args
 
 from jupyter_client.jsonutil import json_default
+from jupyter_core.utils import ensure_async
+from jupyter_server.auth import User
 from jupyter_server.auth.decorator import authorized
 from jupyter_server.base.handlers import APIHandler
 from tornado import web
 
 from .. import __version__
-from ..errors import AgentError, NotFound, TooLarge
+from ..errors import AgentError, Forbidden, NotFound, TooLarge
+from ..people import OWNER, Person
 from ..validation import parse
 
 T = TypeVar("T")
 BODY_LIMIT = 8_000_000
 LARGEST_NUMBER = 2**63 - 1
+CREDENTIALS = "jupyter_agent_credentials"  # among the web application's settings
+Surface = Literal["rest", "cli", "card", "panel", "notebook"]
 
 
-def needs(action: Literal["read", "write", "execute"]) -> Callable[[Callable[..., Any]], Any]:
-    """Refuse a stranger, and a user whom Jupyter's authorizer does not allow this action."""
-    return lambda method: web.authenticated(authorized(action)(method))
+def needs(
+    action: Literal["read", "write", "execute"], *, or_agent: bool = False
+) -> Callable[[Callable[..., Any]], Any]:
+    """Refuse a stranger, and a user whom Jupyter's authorizer does not allow this action.
+
+    `or_agent` admits an agent's credential too. The route's first argument must be its session.
+    """
+
+    def guard(method: Callable[..., Any]) -> Any:
+        for_users = web.authenticated(authorized(action)(method))
+
+        @functools.wraps(for_users)
+        def guarded(self: "AgentHandler", *arguments: str) -> Any:
+            if self.agent is None:
+                return for_users(self, *arguments)
+            if not or_agent or arguments[:1] not in ((), (self.agent,)):
+                raise Forbidden("An agent's credential can use its own session, and nothing else.")
+            return method(self, *arguments)
+
+        return guarded
+
+    return guard
 
 
 def whole_number(name: str, text: str) -> int:
@@ -32,7 +57,39 @@ def whole_number(name: str, text: str) -> int:
 
 class AgentHandler(APIHandler):
     auth_resource = "agent"
+    agent: str | None = None  # the session whose scoped credential came with this request
     _waiting: asyncio.Future[Any] | None = None
+
+    async def prepare(self) -> None:  # type: ignore[override]
+        # Jupyter's login never learns of an agent's credential, so it opens no other route.
+        header = self.request.headers.get("Authorization", "")
+        self.current_user = self._jupyter_current_user = None
+        self.agent = self.settings[CREDENTIALS].session_of(header)
+        if self.agent is None:
+            return await super().prepare()
+        if not self.check_host():
+            raise web.HTTPError(403)
+        self.current_user = self._jupyter_current_user = User(f"agent-{self.agent}")
+        return None
+
+    async def person(self, where: Surface) -> Person:
+        """Whoever may run code here can already do all that the owner can, and counts as them."""
+        if self.agent:
+            return Person(self.current_user.username, "agent")
+        user = self.current_user
+        may_run = self.authorizer.is_authorized(self, user, "execute", self.auth_resource)
+        is_owner = bool(await ensure_async(may_run))
+        # A token or a password names nobody, so Jupyter makes up a user for each client.
+        is_unnamed = user.name.startswith("Anonymous ")
+        return Person(OWNER if is_owner and is_unnamed else user.username, where, is_owner)
+
+    @property
+    def surface(self) -> Surface:
+        """Where a request with no body comes from."""
+        where = self.query("where") or "rest"
+        if where not in get_args(Surface):
+            raise AgentError(f"where must be one of {', '.join(get_args(Surface))}.")
+        return cast(Surface, where)
 
     def set_default_headers(self) -> None:
         super().set_default_headers()

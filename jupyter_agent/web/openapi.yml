@@ -173,7 +173,12 @@ paths:
             schema:
               type: object
               additionalProperties: false
-              properties: { runtime: *setting, model: *setting, name: *setting, mode: *mode }
+              properties:
+                runtime: *setting
+                model: *setting
+                name: *setting
+                mode: *mode
+                where: &surface { enum: [rest, cli, card, panel, notebook], default: rest }
       responses: { "200": *session, 4XX: *error }
     delete:
       summary: Stop a session and delete its log. The notebook stays.
@@ -192,7 +197,7 @@ paths:
               required: [text]
               properties:
                 text: { type: string, minLength: 1, description: Up to 1 MB }
-                origin: { enum: [rest, cli, card, panel], default: rest }
+                origin: *surface
                 mode: *mode
                 attachments: &attachments
                   { type: array, maxItems: 20, items: { $ref: "#/components/schemas/Attachment" } }
@@ -205,6 +210,8 @@ paths:
     parameters: *id
     post:
       summary: Stop the turn, its cell and all queued turns, and answer once they have stopped
+      parameters:
+        - &where { name: where, in: query, schema: *surface }
       responses: { "200": *session, 4XX: *error }
   /sessions/{id}/prepare:
     parameters: *id
@@ -312,7 +319,9 @@ paths:
     get:
       summary: List requests, oldest first
       parameters:
-        - { name: status, in: query, schema: { enum: [pending, approved, denied, cancelled] } }
+        - name: status
+          in: query
+          schema: &fate { enum: [pending, approved, denied, expired, cancelled] }
         - *of_session
       responses:
         "200":
@@ -333,7 +342,7 @@ paths:
           content: { application/json: { schema: { $ref: "#/components/schemas/Approval" } } }
         4XX: *error
     post:
-      summary: Answer a request. A second answer gets 409.
+      summary: Answer a request. A late answer gets 409, and one who is no approver 403.
       requestBody:
         required: true
         content:
@@ -346,12 +355,67 @@ paths:
                 decision: { enum: [approve, deny] }
                 note: { type: [string, "null"], maxLength: 16000 }
                 rest_of_turn: { type: boolean, default: false }
+                always: { type: boolean, default: false, description: Make the request's `rule` }
+                code: { type: [string, "null"], description: To use in place of the request's }
+                where: *surface
       responses: { "200": *approval, 4XX: *error }
+  /approvers:
+    get:
+      summary: Who may answer besides the owner, as the server reads the list
+      responses:
+        "200":
+          description: The approvers, and the lines that were left out
+          content:
+            application/json:
+              schema:
+                properties:
+                  problems: &texts { type: array, items: { type: string } }
+                  approvers:
+                    type: array
+                    items:
+                      properties: { id: { type: string }, anything: { type: boolean }, stems: *texts }
+        4XX: *error
+  /rules:
+    get:
+      summary: List what sessions always allow
+      parameters: [*of_session]
+      responses:
+        "200":
+          description: The rules, oldest first
+          content:
+            application/json:
+              schema:
+                properties: { rules: { type: array, items: { $ref: "#/components/schemas/Rule" } } }
+        4XX: *error
+  /rules/{id}:
+    parameters: *id
+    delete:
+      summary: Revoke a rule, from the next step on
+      parameters: [*where]
+      responses: { "204": { description: Revoked }, 4XX: *error }
+  /audit:
+    get:
+      summary: Requests, answers, rules and automatic decisions, newest first
+      parameters:
+        - *of_session
+        - { name: before, in: query, schema: { type: integer, minimum: 0 } }
+        - { name: limit, in: query, schema: { type: integer, minimum: 1, maximum: 1000 } }
+      responses:
+        "200":
+          description: A page of entries, 100 by default
+          content:
+            application/json:
+              schema:
+                properties:
+                  entries: { type: array, items: { $ref: "#/components/schemas/AuditEntry" } }
+                  more: { type: boolean }
+        4XX: *error
   /changes:
     get:
       summary: List turns' net changes to cells
       parameters:
         - *of_notebook
+        - *of_session
         - *of_turn
         - { name: state, in: query, schema: &state { enum: [open, kept, reverted] } }
       responses:
@@ -560,7 +624,8 @@ components:
         id: { type: string }
         session: { type: string }
         thread: { type: string, description: "The turn that this one follows up, or its own id" }
-        origin: { enum: [rest, cli, magic, card, panel, approval] }
+        origin: { type: string, description: "The sender's `where`, or `approval`" }
+        sender: &person { $ref: "#/components/schemas/Person" }
         text: { type: string }
         attachments: *attachments
         mode: *mode
@@ -575,7 +640,7 @@ components:
         session: { type: string }
         turn: { type: string }
         call: { type: [string, "null"] }
-        kind: { enum: [tool, provider, steps] }
+        kind: { enum: [tool, plan, provider, steps] }
         tool: { type: [string, "null"] }
         effect: { enum: [read, edit, run] }
         title: { type: string }
@@ -585,14 +650,71 @@ components:
         notebook: { type: [string, "null"] }
         cells: { type: array, items: { type: string } }
         below: { type: [string, "null"], description: Where a new or moved cell would go }
+        new_cell: { type: [string, "null"], description: The id that an added cell will have }
         path: { type: [string, "null"] }
         caution: { type: string, description: Why this asks in every mode }
-        status: { enum: [pending, approved, denied, cancelled] }
+        status: *fate
+        plan:
+          type: [object, "null"]
+          properties:
+            summary: { type: string }
+            tools: *texts
+            files: *texts
+            risks: { type: string }
+            category: { type: string }
+        grants: { type: array, items: { type: string }, description: What a plan would allow }
+        asker:
+          properties:
+            session_name: { type: string }
+            model: &optional { type: [string, "null"] }
+            person: *person
+        orphaned: { type: boolean, description: Its turn ended with an earlier run of the server }
+        editable: { type: boolean }
+        edited: { type: [string, "null"], description: What was approved in place of `code` }
+        rule: { type: [string, "null"], description: What `always` would allow }
+        always: { type: boolean }
         rest_of_turn: { type: boolean }
-        note: { type: [string, "null"] }
-        by: { type: [string, "null"] }
+        note: *optional
+        by: *optional
+        where: *optional
         created_at: *time
+        expires_at: *time
         decided_at: { type: [string, "null"], format: date-time }
+    Person:
+      type: object
+      properties:
+        id: { type: string }
+        name: { type: string }
+        where: { type: string }
+        is_owner: { type: boolean }
+    Rule:
+      type: object
+      properties:
+        id: { type: string }
+        session: { type: string }
+        text: { type: string }
+        by: { type: string }
+        where: { type: string }
+        created_at: *time
+    AuditEntry:
+      type: object
+      properties:
+        seq: { type: integer }
+        time: *time
+        session: { type: string }
+        turn: *optional
+        action:
+          enum:
+            [requested, approved, denied, expired, cancelled, allowed, refused, answer.refused,
+             rule.added, rule.revoked, mode.changed]
+        by: *optional
+        where: *optional
+        reason: *optional
+        approval: *optional
+        tool: *optional
+        title: { type: string }
+        target: *optional
+        code: { type: [string, "null"], maxLength: 2000 }
     Attachment:
       type: object
       additionalProperties: false
@@ -604,6 +726,8 @@ components:
         text: { type: string, maxLength: 100000 }
         name: { type: string }
         path: { type: string }
+        label: { type: string, description: How a view named it when it was sent }
+        preview: { type: string }
         data: { type: string, contentEncoding: base64, writeOnly: true }
     Change:
       type: object
@@ -637,6 +761,9 @@ components:
             - approval.requested
             - approval.updated
             - approval.decided
+            - rule.added
+            - rule.updated
+            - rule.revoked
             - usage
             - notice
             - turn.finished

@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from jupyter_agent.approvals.rules import MODES, judge
+from jupyter_agent.approvals.modes import MODES, judge
 from jupyter_agent.tools.protocol import Proposal
 
 from ..loopback_model import Call
@@ -29,9 +29,9 @@ def statuses(session):
 
 def test_a_caution_is_never_allowed_and_plan_mode_never_acts():
     effects = ("read", "edit", "run")
-    for effect, mode, approved in itertools.product(effects, MODES, (False, True)):
-        assert judge(Proposal(effect, "", caution="why"), mode, turn_approved=approved) != "allow"
-        verdict = judge(Proposal(effect, ""), "plan", turn_approved=approved)
+    for effect, mode in itertools.product(effects, MODES):
+        assert judge(Proposal(effect, "", caution="why"), mode) != "allow"
+        verdict = judge(Proposal(effect, ""), "plan")
         assert verdict == ("allow" if effect == "read" else "refuse")
 
 
@@ -129,7 +129,7 @@ def test_a_step_approved_long_after_a_rename_uses_the_same_kernel(start_server, 
     old, work.path = work.path, f"{work.folder.name}/new.ipynb"
     work.server.api("PATCH", f"/contents/{old}", {"path": work.path})
     until(lambda: work.server.api("GET", "/sessions")[0]["path"] == work.path)
-    moved = {**request, "notebook": work.path}
+    moved = {**request, "notebook": work.path, "rule": f"Run cells in {work.path}"}
     assert session.next("approval.updated")["approval"] == moved
     assert work.server.api("GET", "approvals", status="pending")["approvals"] == [moved]
     work.server.api("POST", f"approvals/{request['id']}", {"decision": "approve"})

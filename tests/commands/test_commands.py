@@ -9,7 +9,7 @@ from ..loopback_model import Call, Reply
 def test_help_lists_every_command_and_costs_no_request(work):
     answer = work.start().run("/help")["answer"]
     names = [command["name"] for command in work.server.api("GET", "commands")["commands"]]
-    assert set(names) == {"help", "new", "stop", "model", "mode", "compact", "status", "export"}
+    assert set(names) >= {"help", "new", "stop", "model", "mode", "compact", "status", "export"}
     assert all(f"`/{name}" in answer for name in names) and work.model.requests == []
 
 

@@ -1,0 +1,124 @@
+"""A request and its answer: as they are stored, as surfaces get them, and as the model does."""
+
+import json
+import sqlite3
+from dataclasses import asdict, dataclass, replace
+from typing import Any, Literal
+
+from ..people import Person
+from ..templates import fill
+from ..tools.clipping import clip
+from ..tools.protocol import Plan, Proposal
+from .allowances import Allowance, allowance_for
+from .plans import describe_grants
+
+Kind = Literal["tool", "plan", "provider", "steps"]
+Status = Literal["pending", "approved", "denied", "expired", "cancelled"]
+_EDIT_SHOWN = 16_000
+
+
+@dataclass(frozen=True)
+class Asker:
+    session_name: str
+    model: str | None
+    person: Person  # whose message started the turn
+
+
+@dataclass(frozen=True)
+class Answer:
+    decision: Literal["approve", "deny"]
+    note: str | None = None
+    rest_of_turn: bool = False
+    always: bool = False
+    code: str | None = None  # to run in place of what was proposed
+
+
+@dataclass(frozen=True)
+class Question:
+    session: str
+    turn: str
+    call: str | None
+    kind: Kind
+    tool: str | None
+    proposal: Proposal
+    asker: Asker
+    editable: bool
+
+
+@dataclass(frozen=True)
+class Approval(Question):
+    id: str
+    created_at: str
+    expires_at: str
+    status: Status = "pending"
+    rest_of_turn: bool = False
+    always: bool = False
+    edited: str | None = None
+    note: str | None = None
+    by: Person | None = None
+    decided_at: str | None = None
+
+    @classmethod
+    def from_row(cls, row: sqlite3.Row) -> "Approval":
+        stored, asker = json.loads(row["proposal"]), json.loads(row["asker"])
+        if plan := stored.get("plan"):
+            stored["plan"] = Plan(**plan | {key: tuple(plan[key]) for key in ("tools", "files")})
+        fields = {
+            "proposal": Proposal(**stored | {"cells": tuple(stored["cells"])}),
+            "asker": Asker(**asker | {"person": Person(**asker["person"])}),
+            "by": row["by"] and Person.unpack(row["by"]),
+            **{flag: bool(row[flag]) for flag in ("editable", "rest_of_turn", "always")},
+        }
+        return cls(**{**row, **fields})
+
+    def to_row(self) -> dict[str, Any]:
+        row = asdict(self)
+        packed = {name: json.dumps(row[name]) for name in ("proposal", "asker")}
+        return row | packed | {"by": self.by and self.by.pack()}
+
+    @property
+    def final(self) -> Proposal:
+        """The proposal, with a person's edit."""
+        return self.proposal if self.edited is None else replace(self.proposal, code=self.edited)
+
+    @property
+    def allowance(self) -> Allowance | None:
+        """What "Always" would allow."""
+        return allowance_for(self.tool or "", self.final) if self.kind == "tool" else None
+
+    def describe(self) -> dict[str, Any]:
+        fields, plan = asdict(self), self.proposal.plan
+        fields |= fields.pop("proposal")
+        return fields | {
+            "by": self.by and self.by.label,
+            "where": self.by and self.by.where,
+            "rule": self.allowance and self.allowance.text,
+            "grants": describe_grants(plan, self.proposal.notebook) if plan else [],
+        }
+
+    @property
+    def fate(self) -> str:
+        """For whoever answers too late."""
+        if self.status == "expired":
+            return "This request has expired, which counts as a denial."
+        who = f" by {self.by.label} ({self.by.where})" if self.by else ""
+        when = f"{(self.decided_at or '')[:16].replace('T', ' ')} UTC"
+        return f"This request was already {self.status}{who}, at {when}."
+
+    @property
+    def reply(self) -> str:
+        """What the model is told, if a plain approval is not all."""
+        if self.kind == "plan":
+            note = self.note if self.status != "expired" else "Nobody answered in time."
+            approved, by = self.status == "approved", self.by and self.by.label
+            return json.dumps({"approved": approved, "by": by, "note": note}, ensure_ascii=False)
+        parts = []
+        if self.status != "approved":
+            parts.append(
+                fill(f"approvals/{'expired' if self.status == 'expired' else 'denied'}.md")
+            )
+        if self.edited is not None:
+            parts.append(fill("approvals/edited.md", code=clip(self.edited, _EDIT_SHOWN)))
+        if self.note:
+            parts.append(f"The user's note: {self.note}")
+        return "\n".join(parts)
