@@ -31,6 +31,12 @@ class Verbs:
     def __init__(self, parser: Parser) -> None:
         self._parser = parser
         self._verbs = parser.add_subparsers(title="verbs", metavar="VERB", dest="verb")
+        self._groups: dict[str, Verbs] = {}
+
+    def group(self, name: str, text: str) -> "Verbs":
+        """For verbs of two words, such as `slack manifest`."""
+        self._groups[name] = Verbs(self._verbs.add_parser(name, help=text, description=text))
+        return self._groups[name]
 
     def add(self, name: str, handler: Handler, *, passes_on: bool = False) -> Parser:
         """The handler's docstring is the help. `passes_on` keeps unknown options, as `rest`."""
@@ -47,6 +53,8 @@ class Verbs:
         if words[0] not in self._verbs.choices:
             self._parser.parse_args(words)
             self._parser.error("a verb must come first")
+        if group := self._groups.get(words[0]):
+            return group.run(words[1:])
         parser = self._verbs.choices[words[0]]
         # Intermixed, or an option before an optional positional would leave that one unread.
         args, rest = parser.parse_known_intermixed_args(words[1:])

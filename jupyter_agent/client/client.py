@@ -10,9 +10,22 @@ from urllib.parse import quote
 
 from . import discovery, streams
 from .errors import NotFound
-from .objects import Approval, Event, Mode, Runtimes, Session, Status, Turn
+from .objects import (
+    Approval,
+    Channel,
+    Delivery,
+    Event,
+    Mode,
+    Pairing,
+    Runtimes,
+    Session,
+    Status,
+    Thread,
+    Turn,
+)
 
 PATIENCE = 15.0
+_GLANCE_SECONDS = 0.2
 
 
 class Client:
@@ -176,6 +189,62 @@ class Client:
         """The whole session, as data."""
         return cast(dict[str, Any], self._get(_session(session, "export"), format="json"))
 
+    def channels(self) -> list[Channel]:
+        """Every chat service that is installed, whether it is set up or not."""
+        return cast(list[Channel], self._get("channels")["channels"])
+
+    def channel(self, name: str) -> Channel:
+        return cast(Channel, self._get(_channel(name)))
+
+    def configure_channel(self, name: str, /, **fields: str) -> Channel:
+        """Save the fields that are given; "" clears one. It does not wait for the connection."""
+        return cast(Channel, self._connection.json("PUT", _channel(name), fields))
+
+    def settled_channel(self, name: str, *, timeout: float = 30) -> Channel:
+        """The channel once it is past `connecting`, or as it is after `timeout`."""
+        deadline = time.monotonic() + timeout
+        while (channel := self.channel(name))["state"] == "connecting":
+            if time.monotonic() >= deadline:
+                break
+            time.sleep(_GLANCE_SECONDS)
+        return channel
+
+    def forget_channel(self, name: str) -> Channel:
+        """Disconnect, and delete all of its settings."""
+        return cast(Channel, self._connection.json("DELETE", _channel(name)))
+
+    def pair(self, name: str) -> Pairing:
+        """A one-time code. Whoever sends it to the bot becomes the owner."""
+        return cast(Pairing, self._connection.json("POST", _channel(name) + "/pairing"))
+
+    def thread(self, session: str) -> Thread | None:
+        """The chat thread that drives the session."""
+        return cast(Thread | None, self._get(_session(session, "chat"))["thread"])
+
+    def link_thread(
+        self, session: str, *, channel: str | None = None, to: str | None = None
+    ) -> Thread:
+        """Open a thread for the session: in the chat `to`, or the owner's direct messages."""
+        body = {"channel": channel, "to": to}
+        return cast(
+            Thread, self._connection.json("POST", _session(session, "chat"), body)["thread"]
+        )
+
+    def unlink_thread(self, session: str) -> None:
+        self._connection.json("DELETE", _session(session, "chat"))
+
+    def send_to_channel(
+        self,
+        text: str,
+        *,
+        to: str | None = None,
+        channel: str | None = None,
+        session: str | None = None,
+    ) -> Delivery:
+        """Send Markdown to `to`, or to a session's thread, or else to the home channel."""
+        body = {"text": text, "to": to, "channel": channel, "session": session}
+        return cast(Delivery, self._connection.json("POST", "channel/send", body))
+
     def _get(self, route: str, **query: Any) -> Any:
         return self._connection.json("GET", route, query=query)
 
@@ -186,3 +255,7 @@ class Client:
 
 def _session(session: str, *more: str) -> str:
     return "/".join(["sessions", quote(session, safe=""), *more])
+
+
+def _channel(name: str) -> str:
+    return f"channels/{quote(name, safe='')}"

@@ -81,3 +81,49 @@ class Approval(TypedDict):
     by: str | None
     created_at: str
     decided_at: str | None
+
+
+class ChannelField(TypedDict):
+    name: str
+    label: str
+    hint: str
+    secret: bool
+    required: bool
+    list: bool
+    set: bool
+    variable: str | None
+    value: str
+
+
+class Channel(TypedDict):
+    name: str
+    title: str
+    state: Literal["off", "connecting", "connected", "retrying", "failed"]
+    problem: str | None
+    warnings: list[str]
+    account: str | None
+    workspace: str | None
+    owner: str | None
+    unsent: int
+    fields: list[ChannelField]
+
+
+class Pairing(TypedDict):
+    code: str
+    expires_at: str
+
+
+class Thread(TypedDict):
+    channel: str
+    title: str
+    chat: str
+    thread: str
+    is_direct: bool
+    link: str | None
+
+
+class Delivery(TypedDict):
+    channel: str
+    chat: str
+    thread: str
+    sent: bool

@@ -40,7 +40,7 @@ LINK = re.compile(r"<(?:https?://|mailto:)[^<>|\s]+(?:\|[^<>\n]+)?>", re.I)
 
 
 def check_is_safe(message: str) -> None:
-    outside_links = LINK.sub("", re.sub(r"^>( |$)", "", message, flags=re.M))
+    outside_links = LINK.sub(" ", re.sub(r"^>( |$)", "", message, flags=re.M))
     assert not re.search(r"[<>]|&(?!amp;|lt;|gt;)", outside_links)
     prose = FENCED.sub(" ", outside_links)
     assert "```" not in prose
