@@ -43,3 +43,8 @@ export const imageIcon = icon(
   'image',
   'M3 4h18v16H3zm2 2v12h14V6zm1.5 10.5 3.5-5 2.5 3 1.5-2 3.5 4zM15.5 8a1.5 1.5 0 1 0 0 3 1.5 1.5 0 0 0 0-3z'
 );
+
+export const phoneIcon = icon(
+  'phone',
+  'M8 2h8a2.5 2.5 0 0 1 2.5 2.5v15A2.5 2.5 0 0 1 16 22H8a2.5 2.5 0 0 1-2.5-2.5v-15A2.5 2.5 0 0 1 8 2zm-.5 2v16h9V4zM10 17h4v1.5h-4z'
+);

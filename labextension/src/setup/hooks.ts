@@ -8,8 +8,14 @@ interface IAnswer<T> {
   reload: () => Promise<T>;
 }
 
-/** A route's answer, asked for again when a provider changes or the socket comes back. */
-export function useAnswer<T>(connection: IAgentConnection, route: string): IAnswer<T> {
+const PROVIDER_NEWS = ['providers.updated'];
+
+/** A route's answer, asked for again on any of these messages, or when the socket comes back. */
+export function useAnswer<T>(
+  connection: IAgentConnection,
+  route: string,
+  news: readonly string[] = PROVIDER_NEWS
+): IAnswer<T> {
   const [state, setState] = useState<{ value?: T; problem?: string }>({});
   const latest = useRef<Promise<T>>();
   const reload = useCallback(() => {
@@ -24,7 +30,7 @@ export function useAnswer<T>(connection: IAgentConnection, route: string): IAnsw
   useEffect(() => {
     const load = (): void => void reload();
     const hear = (_: unknown, { type }: IAgentMessage): void => {
-      if (type === 'providers.updated' || type === 'hello') {
+      if (news.includes(type) || type === 'hello') {
         load();
       }
     };
@@ -36,6 +42,6 @@ export function useAnswer<T>(connection: IAgentConnection, route: string): IAnsw
       connection.received.disconnect(hear);
       window.removeEventListener('focus', load);
     };
-  }, [connection, reload]);
+  }, [connection, news, reload]);
   return { ...state, reload };
 }

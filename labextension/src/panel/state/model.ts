@@ -13,7 +13,7 @@ import type { IOpenChange } from './loss';
 import { Store } from './store';
 import { openChanges, Unreviewed } from './unreviewed';
 
-export type Screen = 'chat' | 'sessions' | 'ledger' | 'setup';
+export type Screen = 'chat' | 'sessions' | 'ledger' | 'setup' | 'slack';
 export type Choices = Partial<Pick<ISession, 'runtime' | 'model' | 'mode' | 'name'>>;
 
 export interface IPanelState {
@@ -115,10 +115,13 @@ export class PanelModel extends Store<IPanelState> {
     }
   }
 
-  /** Change the session that is shown, which is made first if there is none. */
+  /** The session that is shown, which is made first if there is none. */
+  async current(): Promise<ISession> {
+    return this.value.session ?? (await this.create(this.value.notebook));
+  }
+
   async configure(choices: Choices): Promise<void> {
-    const session = this.value.session ?? (await this.create(this.value.notebook));
-    await this.change(session.id, choices);
+    await this.change((await this.current()).id, choices);
   }
 
   async change(session: string, choices: Choices): Promise<void> {

@@ -13,7 +13,12 @@ import { useHost, useStore } from './host';
 import { IconButton } from './IconButton';
 import { nameOf, State } from './State';
 
-const TITLES = { sessions: 'Sessions', ledger: 'Rules and history', setup: 'Agent' };
+const TITLES = {
+  sessions: 'Sessions',
+  ledger: 'Rules and history',
+  setup: 'Agent',
+  slack: 'Slack'
+};
 
 /** The session's name, its state and its notebook, which is a link if another one is active. */
 function Title({ cutOff }: { cutOff: boolean }): JSX.Element {

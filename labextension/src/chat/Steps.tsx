@@ -1,0 +1,96 @@
+import { caretDownIcon, checkIcon } from '@jupyterlab/ui-components';
+import React, { type ReactNode } from 'react';
+
+import { Icon, Message } from '../card/views/controls';
+import { useServices } from '../card/views/services';
+import { CopyButton } from '../panel/views/Copy';
+import { useAnswer } from '../setup/hooks';
+import { Outlink } from './Outlink';
+import { Owner, Pairing } from './Pairing';
+import { nextStep } from './progress';
+import { type IChannel, type IManifest, type Save, SLACK } from './protocol';
+import { Settings } from './Settings';
+
+const NO_NEWS: string[] = [];
+
+interface IStepProps {
+  number: number;
+  title: string;
+  done: boolean;
+  open: boolean;
+  children: ReactNode;
+}
+
+function Step({ number, title, done, open, children }: IStepProps): JSX.Element {
+  return (
+    <details className="jp-AgentChat-step" open={open} data-done={done} data-due={open}>
+      <summary>
+        <span
+          className="jp-AgentChat-number"
+          role="img"
+          aria-label={done ? 'Done' : `Step ${number}`}
+        >
+          {done ? <Icon icon={checkIcon} /> : number}
+        </span>
+        <span>{title}</span>
+        <Icon icon={caretDownIcon} />
+      </summary>
+      <div className="jp-AgentChat-body">{children}</div>
+    </details>
+  );
+}
+
+function NewApp(): JSX.Element {
+  const { connection } = useServices();
+  const { value, problem } = useAnswer<IManifest>(connection, `${SLACK}/manifest`, NO_NEWS);
+  return (
+    <>
+      <p>
+        The link fills everything in. Pick your workspace, create the app, then choose{' '}
+        <strong>Install to Workspace</strong>.
+      </p>
+      <div className="jp-Agent-row jp-AgentChat-create">
+        {value && (
+          <>
+            <Outlink href={value.link}>Create the app in Slack</Outlink>
+            <CopyButton text={JSON.stringify(value.manifest, null, 2)} label="Copy the manifest" />
+          </>
+        )}
+      </div>
+      <Message tone="error">{!value && problem}</Message>
+    </>
+  );
+}
+
+/** The steps that are due are open, and the others fold away. */
+export function Steps({ channel, save }: { channel: IChannel; save: Save }): JSX.Element {
+  const next = nextStep(channel);
+  const owner = channel.fields.find(({ name }) => name === 'owner')!;
+  const tokens = channel.fields.filter(({ secret }) => secret);
+  const others = channel.fields.filter(field => !field.secret && field !== owner);
+  const connected = next !== 'app' && next !== 'tokens';
+  return (
+    <div>
+      <Step number={1} title="Create the app" done={next !== 'app'} open={next === 'app'}>
+        <NewApp />
+      </Step>
+      <Step number={2} title="Paste its tokens" done={connected} open={!connected}>
+        <Settings
+          fields={tokens}
+          verb={connected ? 'Reconnect' : 'Connect'}
+          primary={!connected}
+          save={save}
+        />
+        <p className="jp-AgentSetup-hint">
+          Tokens stay on the Jupyter server, and are never shown again.
+        </p>
+      </Step>
+      <Step number={3} title="Pair your account" done={owner.set} open={next === 'pair'}>
+        {owner.set ? <Owner field={owner} save={save} /> : <Pairing channel={channel} />}
+      </Step>
+      <Step number={4} title="Guests and channels (optional)" done={false} open={next === null}>
+        <Settings fields={others} verb="Save" done="Saved." save={save} />
+      </Step>
+    </div>
+  );
+}

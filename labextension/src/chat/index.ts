@@ -1,0 +1,3 @@
+export { ContinueButton, Linked } from './Continue';
+export { continueInSlack } from './continuing';
+export { Slack } from './Slack';

@@ -1,0 +1,46 @@
+/** The answers of `channels` and `sessions/{id}/chat`. See docs/api.md. */
+
+import type { IField } from '../setup/protocol';
+
+export const SLACK = 'channels/slack';
+
+export interface ISetting extends IField {
+  name: string;
+  label: string;
+  hint: string;
+  secret: boolean;
+  required: boolean;
+  /** Of a secret, only how it starts. */
+  value: string;
+}
+
+export interface IChannel {
+  state: 'off' | 'connecting' | 'connected' | 'retrying' | 'failed';
+  problem: string | null;
+  warnings: string[];
+  account: string | null;
+  workspace: string | null;
+  owner: string | null;
+  /** Replies that wait in the outbox. */
+  unsent: number;
+  fields: ISetting[];
+}
+
+export interface IManifest {
+  manifest: object;
+  link: string;
+}
+
+export interface IPairing {
+  code: string;
+  expires_at: string;
+}
+
+export interface IThread {
+  title: string;
+  is_direct: boolean;
+  link: string | null;
+}
+
+/** Change some settings, and wait until the screen has the result. */
+export type Save = (values: Record<string, string>) => Promise<unknown>;
