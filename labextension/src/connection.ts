@@ -14,6 +14,8 @@ const PONG_MS = 10_000;
 /** A request on such a connection would hang too, and hold up every later save. */
 const ANSWER_MS = 90_000;
 const SLOWEST_BYTES_PER_MS = 20;
+/** The browser copies a string several times on the page's own thread, and a blob once. */
+const LONGEST_STRING_BODY = 100_000;
 
 /** Anything on the socket. Only the events of the log have a `seq`, and `hello`. */
 export interface IAgentMessage {
@@ -78,6 +80,10 @@ function address(base: string, route: string, query: Query): string {
   return URLExt.join(base, 'api/agent', URLExt.encodeParts(route)) + (given.length ? search : '');
 }
 
+function asBlob(json: string): Blob {
+  return new Blob([json], { type: 'application/json' });
+}
+
 export class AgentConnection implements IAgentConnection {
   readonly tab = UUID.uuid4();
   readonly connectedChanged = new Signal<this, boolean>(this);
@@ -102,7 +108,8 @@ export class AgentConnection implements IAgentConnection {
     const url = address(this.settings.baseUrl, route, query);
     const json = body === undefined ? undefined : JSON.stringify(body);
     const patience = new AbortController();
-    const init = { method, body: json, signal: patience.signal };
+    const sent = json && json.length > LONGEST_STRING_BODY ? asBlob(json) : json;
+    const init = { method, body: sent, signal: patience.signal };
     const deadline = window.setTimeout(
       () => {
         patience.abort();
