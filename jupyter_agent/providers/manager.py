@@ -3,6 +3,7 @@
 import asyncio
 from collections import ChainMap
 from collections.abc import Callable, Mapping
+from dataclasses import asdict
 from pathlib import Path
 from types import MappingProxyType
 from typing import Any
@@ -11,9 +12,9 @@ from urllib.parse import urlsplit, urlunsplit
 from ..errors import AgentError, Conflict, NotFound
 from ..runtimes.api.providers import PROVIDERS, Choice, Field, choose, models_of, setting
 from ..runtimes.protocol import RuntimeFailure
+from ..saved import Damaged, SavedFile
 from ..secrets import Secrets
 from . import rules
-from .file import Damaged, SavedFile
 from .rules import Edit, Entry
 from .trial import Outcome, try_out
 
@@ -23,7 +24,8 @@ STAND_IN = "-"  # for a model's name, before a server has listed its models
 class Providers:
     def __init__(self, home: Path, environment: Mapping[str, str], secrets: Secrets) -> None:
         """`environment` is the process's own, which is never written to."""
-        self._file, self._given, self._secrets = SavedFile(home), environment, secrets
+        self._file = SavedFile(home / "providers.json", Entry, asdict)  # other roots share it
+        self._given, self._secrets = environment, secrets
         self._saved: dict[str, Entry] = {}
         self._laid: dict[str, str] = {}
         self._problem = ""

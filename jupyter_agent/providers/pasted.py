@@ -13,13 +13,13 @@ LONGEST_NAME = 180  # with its provider before it, it still fits in a session's 
 LARGEST_WINDOW = 100_000_000
 # Quotes, and the unseen characters that come along from a web page or a file.
 _WRAPPING = " \t\r\n\"'`\u2018\u2019\u201c\u201d\u00a0\u200b\ufeff"
-_ASSIGNMENT = re.compile(r"(export\s+)?\w+_(KEY|URL|HOST)\s*=|Bearer\s", re.IGNORECASE)
+_ASSIGNMENT = re.compile(r"(export\s+)?\w+_(KEY|URL|HOST|TOKEN)\s*=|Bearer\s", re.IGNORECASE)
 # People copy the address of a request, where the SDKs want the part before it.
 _ROUTE = re.compile(r"(/(chat/completions|responses|messages|models|api/(chat|generate|tags))?)+$")
 _HOST = re.compile(r"[\w.-]+|[0-9a-f:.]+", re.ASCII)
 
 
-def _unwrapped(what: str, text: str) -> str:
+def unwrapped(what: str, text: str) -> str:
     if len(text) > LONGEST:
         raise AgentError(f"The {what} is too long: it may have {LONGEST:,} characters.")
     text = text.strip(_WRAPPING)
@@ -33,7 +33,7 @@ def _unwrapped(what: str, text: str) -> str:
 
 
 def key(text: str) -> str:
-    text = _unwrapped("key", text)
+    text = unwrapped("key", text)
     if re.match("https?://", text):
         raise AgentError("The key looks like an address. Paste it in the address's field.")
     if re.search(r"\.\.\.|\*\*\*|[\u2026\u2022]", text):
@@ -50,7 +50,7 @@ def key(text: str) -> str:
 
 def address(provider: str, text: str) -> str:
     """The base URL that the provider's SDK wants, or nothing."""
-    if not (text := _unwrapped("address", text)):
+    if not (text := unwrapped("address", text)):
         return ""
     try:
         parts = urlsplit(text if "://" in text else f"//{text}")
@@ -90,7 +90,7 @@ def is_model(name: str) -> bool:
 
 
 def model(provider: str, text: str) -> str:
-    name = _unwrapped("model's name", text).removeprefix(f"{provider}:")
+    name = unwrapped("model's name", text).removeprefix(f"{provider}:")
     if name and not is_model(name):
         raise AgentError(f"A model's name has no comma, and {LONGEST_NAME} characters at most.")
     return name
