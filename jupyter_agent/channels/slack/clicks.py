@@ -1,0 +1,91 @@
+"""Presses of a card's buttons, and the forms that two of them open."""
+
+import json
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from slack_sdk.webhook.async_client import AsyncWebhookClient
+
+from ..protocol import Click, Listener, Place, Rejected, Unreachable
+from . import cards
+from .mrkdwn import literal
+from .web_api import WebApi, reaching
+
+_URLS_KEPT = 200
+_TOO_LONG = f"Slack's form holds {cards.FIELD_LIMIT:,} characters. Edit this one in Jupyter."
+
+
+class Clicks:
+    def __init__(self, api: WebApi) -> None:
+        self._api = api
+        self._response_urls: dict[tuple[str, str], str] = {}  # by a card's chat and ts
+
+    async def take(self, payload: Mapping[str, Any], listener: Listener) -> None:
+        if payload["type"] == "view_submission":
+            listener.clicked(_submitted(payload))
+        elif payload["type"] == "block_actions":
+            await self._pressed(payload, listener)
+
+    async def replace(self, chat: str, ts: str, content: Mapping[str, Any]) -> bool:
+        """Replace a card by the address that came with a click, which is under no rate tier."""
+        if not (url := self._response_urls.pop((chat, ts), None)):
+            return False
+        hook = AsyncWebhookClient(
+            url, session=self._api.http, logger=self._api.client.logger, retry_handlers=[]
+        )
+        hook.proxy = self._api.client.proxy
+        with suppress(Unreachable), reaching():
+            quiet = {"unfurl_links": False, "unfurl_media": False}
+            answer = await hook.send_dict({**content, **quiet, "replace_original": True})
+            return answer.status_code == 200
+        return False
+
+    async def whisper(self, place: Place, user: str, text: str) -> None:
+        await self._api.call(
+            "chat.postEphemeral",
+            channel=place.chat,
+            thread_ts=place.thread or None,
+            user=user,
+            text=literal(text),
+            parse="none",
+        )
+
+    async def _pressed(self, payload: Mapping[str, Any], listener: Listener) -> None:
+        action, chat, card = payload["actions"][0], payload["channel"]["id"], payload["message"]
+        self._response_urls[chat, card["ts"]] = payload["response_url"]
+        if len(self._response_urls) > _URLS_KEPT:
+            del self._response_urls[next(iter(self._response_urls))]
+        place, button = Place(chat, card.get("thread_ts", "")), action["action_id"]
+        click = Click(action["value"], payload["user"]["id"], place, "deny")
+        about = json.dumps([click.request, place.chat, place.thread])
+        if button == cards.NOTE:
+            await self._open(cards.note_form(about), payload["trigger_id"], click)
+        elif button != "edit":
+            listener.clicked(replace(click, choice=button))
+        elif (code := listener.editable(replace(click, choice="edit"))) is not None:
+            if len(code) > cards.FIELD_LIMIT:
+                await self._tell(click, _TOO_LONG)
+            else:
+                await self._open(cards.edit_form(about, code), payload["trigger_id"], click)
+
+    async def _open(self, form: cards.Block, trigger: str, click: Click) -> None:
+        try:
+            # A trigger lasts three seconds, so waiting is of no use.
+            await self._api.call("views.open", patient=False, trigger_id=trigger, view=form)
+        except (Rejected, Unreachable) as error:
+            await self._tell(click, f"The form did not open, so press the button again. {error}")
+
+    async def _tell(self, click: Click, text: str) -> None:
+        with suppress(Rejected, Unreachable):
+            await self.whisper(click.place, click.sender, text)
+
+
+def _submitted(payload: Mapping[str, Any]) -> Click:
+    view = payload["view"]
+    request, chat, thread = json.loads(view["private_metadata"])
+    sender, place, text = payload["user"]["id"], Place(chat, thread), cards.filled_in(view)
+    if view["callback_id"] == cards.NOTE:
+        return Click(request, sender, place, "deny", note=text)
+    return Click(request, sender, place, "edit", code=text)
