@@ -31,8 +31,9 @@ class Studio:
     def serve(self, env: dict[str, str] | None = None, app: str = "jupyterlab") -> Server:
         """A running server with no model, unless `env` has `self.model.env`."""
         folder = Path(self._stack.enter_context(tempfile.TemporaryDirectory()))
-        shutil.copytree(ROOT / "labextension" / "build", folder / "labextensions" / "jupyter-agent")
-        server = Server(folder, {"JUPYTER_PATH": str(folder), **(env or {})}, app=app)
+        data = folder / "data"  # not above the root, whose files would then count as Jupyter's own
+        shutil.copytree(ROOT / "labextension" / "build", data / "labextensions" / "jupyter-agent")
+        server = Server(folder, {"JUPYTER_PATH": str(data), **(env or {})}, app=app)
         settings = server.home / ".jupyter/lab/user-settings/@jupyterlab/apputils-extension"
         settings.mkdir(parents=True)
         (settings / "notification.jupyterlab-settings").write_text('{"fetchNews": "false"}')
