@@ -8,7 +8,7 @@ from hypothesis import settings
 from .loopback_model import LoopbackModel
 from .loopback_slack import LoopbackSlack
 from .server import Server
-from .work import Work
+from .work import Work, server_and_model
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -64,11 +64,8 @@ def server(start_server):
 @pytest.fixture(scope="session")
 def common(tmp_path_factory):
     """A server and a model for tests that neither restart nor configure one."""
-    with LoopbackModel() as model:
-        env = {**model.env, "JUPYTER_AGENT_RUNTIME": "api"}
-        server = Server(tmp_path_factory.mktemp("common"), env).start()
-        yield server, model
-        server.stop()
+    with server_and_model(tmp_path_factory.mktemp("common")) as both:
+        yield both
 
 
 @pytest.fixture
@@ -77,11 +74,8 @@ def work(common):
     server, model = common
     logged, work = len(server.log), Work(server, model)
     yield work
-    for session in server.api("GET", "sessions")["sessions"]:
-        server.api("DELETE", f"sessions/{session['id']}")
     work.close()
-    for kernel in server.api("GET", "/kernels"):
-        server.request("DELETE", f"/kernels/{kernel['id']}")
+    server.clear()
     model.reset()
     print(log := server.log[logged:])
     assert not re.search(r"\[E .*Jupyter Agent|never retrieved|Uncaught exception", log)

@@ -98,6 +98,13 @@ class Server:
     def kill(self):
         self.stop(signal.SIGKILL)
 
+    def clear(self):
+        """End every session and kernel, for the next test."""
+        for session in self.api("GET", "sessions")["sessions"]:
+            self.api("DELETE", f"sessions/{session['id']}")
+        for kernel in self.api("GET", "/kernels"):
+            self.request("DELETE", f"/kernels/{kernel['id']}")
+
     @property
     def url(self):
         return f"http://127.0.0.1:{self.port}/base/"

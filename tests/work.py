@@ -1,12 +1,21 @@
 """One test's own folder, notebook and session, on a server that many tests share."""
 
+import contextlib
 import uuid
 from pathlib import Path
 
 from jupyter_client import BlockingKernelClient
 
-from .loopback_model import Call
-from .server import until
+from .loopback_model import Call, LoopbackModel
+from .server import Server, until
+
+
+@contextlib.contextmanager
+def server_and_model(folder):
+    with LoopbackModel() as model:
+        server = Server(folder, {**model.env, "JUPYTER_AGENT_RUNTIME": "api"}).start()
+        yield server, model
+        server.stop()
 
 
 class Work:

@@ -1,3 +1,4 @@
+import functools
 import os
 import shutil
 import subprocess
@@ -8,9 +9,11 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from ..loopback_model import LoopbackModel
 from .agent import Agent
 from .lab import TIMEOUT_MS, Lab
 from .proxy import Proxy
+from .reuse import Reused, reset_settings
 
 BUILD = Path(__file__).parents[2] / "labextension" / "build"
 FLAGS = [
@@ -21,6 +24,7 @@ FLAGS = [
     "--disable-component-update",
     "--disable-sync",
 ]
+VIEWPORT = {"width": 1280, "height": 900}
 
 
 def find_chromium():
@@ -30,12 +34,27 @@ def find_chromium():
 
 # Playwright keeps an event loop running, so it must stop before another package's async tests.
 @pytest.fixture(scope="package")
-def browser():
+def chromium():
     if not (program := find_chromium()):
         pytest.skip("Chromium is not on PATH. Install it, or set CHROMIUM to its path.")
     expect.set_options(timeout=TIMEOUT_MS)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=FLAGS)
+        yield playwright.chromium, {"executable_path": program, "args": FLAGS}
+
+
+@pytest.fixture(scope="package")
+def browser(chromium):
+    kind, options = chromium
+    return kind.launch(**options)
+
+
+@pytest.fixture(scope="package")
+def profile(chromium, tmp_path_factory):
+    """A context with a cache on disk, where Lab's scripts stay compiled from test to test."""
+    kind, options = chromium
+    folder = tmp_path_factory.mktemp("profile")
+    with kind.launch_persistent_context(folder, viewport=VIEWPORT, **options) as context:
+        yield context
 
 
 @pytest.fixture(scope="package")
@@ -47,20 +66,48 @@ def jupyter_path(tmp_path_factory):
     return folder
 
 
-@pytest.fixture
-def start_lab(browser, start_server, jupyter_path):
-    """As `start_server`, with JupyterLab. `app="notebook"` gives Notebook 7."""
+@pytest.fixture(scope="package")
+def lasting_model():
+    with LoopbackModel() as model:
+        yield model
 
-    def start(app="jupyterlab", env=None, **options):
+
+@pytest.fixture
+def model(lasting_model):
+    lasting_model.reset()
+    return lasting_model
+
+
+@pytest.fixture(scope="package")
+def reused(lasting_model, jupyter_path, tmp_path_factory):
+    env = {**lasting_model.env, "JUPYTER_AGENT_RUNTIME": "api", "JUPYTER_PATH": str(jupyter_path)}
+    new_folder = functools.partial(tmp_path_factory.mktemp, "reused")
+    servers = {app: Reused(new_folder, env, app) for app in ("jupyterlab", "notebook")}
+    yield servers
+    for server in servers.values():
+        server.close()
+
+
+@pytest.fixture
+def start_lab(chromium, start_server, jupyter_path, reused):
+    """As `start_server`, with JupyterLab. `app="notebook"` gives Notebook 7.
+
+    A test's first server, if it has no other option, is one that earlier tests have used.
+    """
+    lent = []
+
+    def start(app="jupyterlab", env=None, runtime="api", **options):
+        if app in reused and runtime == "api" and not (env or options or lent):
+            lent.append(reused[app])
+            return reused[app].lend()
         env = {"JUPYTER_PATH": str(jupyter_path), **(env or {})}
-        server = start_server(app=app, env=env, **options)
-        # Lab's question about its news would cover a corner of the page.
-        settings = server.home / ".jupyter/lab/user-settings/@jupyterlab/apputils-extension"
-        settings.mkdir(parents=True, exist_ok=True)
-        (settings / "notification.jupyterlab-settings").write_text('{"fetchNews": "false"}')
+        server = start_server(runtime, env, app=app, **options)
+        reset_settings(server)
         return server
 
-    return start
+    yield start
+    for server in lent:
+        server.take_back()
 
 
 @pytest.fixture
@@ -115,20 +162,27 @@ def proxy():
 
 
 @pytest.fixture
-def open_lab(browser):
-    """Open a notebook in a new tab. The test fails if a tab met an uncaught error of ours."""
+def open_lab(browser, profile, start_lab):
+    """Open a notebook in a new tab. The test fails if a tab met an uncaught error of ours.
+
+    It names `start_lab` so that its tabs close before a server is handed on.
+    """
     labs = []
 
     def open(server, path="work.ipynb", **options):
-        context = browser.new_context(viewport={"width": 1280, "height": 900})
+        # A second user has a browser of their own, and a clock cannot be taken out of one.
+        is_apart = labs or options.get("clock")
+        context = browser.new_context(viewport=VIEWPORT) if is_apart else profile
         context.set_default_timeout(TIMEOUT_MS)
         labs.append(Lab(context.new_page(), server))
         return labs[-1].open(path, **options)
 
     yield open
     for lab in labs:
-        lab.page.context.close()
+        (lab.page if lab.page.context is profile else lab.page.context).close()
         print(*lab.errors, sep="\n")
+    profile.clear_cookies()
+    profile.clear_permissions()
     ours = [error for lab in labs for error in lab.errors if "/jupyter-agent/" in error]
     # The browser itself reports a socket that closes as it opens, as when a test stops a server.
     assert not [error for error in ours if not error.startswith("WebSocket connection")]

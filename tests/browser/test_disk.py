@@ -48,8 +48,8 @@ def assert_one_byte_too_many_fails(lab):
 
 
 @LINUX_ONLY
-def test_a_full_disk(start_lab, open_lab, agent):
-    server = start_lab()
+def test_a_full_disk(start_lab, open_lab, agent, tmp_path):
+    server = start_lab(folder=tmp_path)  # with a small store
     server.write_notebook("work.ipynb", "a", "b")
     add_ballast(server)
     lab = open_lab(server)

@@ -120,7 +120,7 @@ def test_stock_saving_takes_over_and_asks_before_it_overwrites(server, open_lab)
 
 def test_a_locked_server_saves_as_stock_and_gets_no_socket(server, start_lab, open_lab):
     server.write_notebook("work.ipynb", "a")
-    second = start_lab()
+    second = start_lab(folder=server.folder)
     lab = open_lab(second)
     lab.type(0, "b")
     lab.save()

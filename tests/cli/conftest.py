@@ -1,18 +1,15 @@
 import pytest
 
-from ..loopback_model import LoopbackModel
-from ..server import Server, clean_environment
+from ..server import clean_environment
+from ..work import server_and_model
 from .command import Command
 
 
 @pytest.fixture(scope="module")
 def shared(tmp_path_factory):
     """Not the `common` server, since these tests leave files in the root."""
-    with LoopbackModel() as model:
-        env = {**model.env, "JUPYTER_AGENT_RUNTIME": "api"}
-        server = Server(tmp_path_factory.mktemp("cli"), env).start()
-        yield server, model
-        server.stop()
+    with server_and_model(tmp_path_factory.mktemp("cli")) as both:
+        yield both
 
 
 @pytest.fixture
@@ -20,8 +17,7 @@ def lab(shared):
     """The user's running server. A module's tests share it, and each finds it with no sessions."""
     server, model = shared
     yield server
-    for session in server.api("GET", "sessions")["sessions"]:
-        server.api("DELETE", f"sessions/{session['id']}")
+    server.clear()
     model.reset()
 
 
