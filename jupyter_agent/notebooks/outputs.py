@@ -3,7 +3,6 @@
 import json
 import re
 from collections import deque
-from collections.abc import Collection
 from dataclasses import dataclass
 
 from ..tools.clipping import clip, count, encodable, encode, shorten
@@ -228,10 +227,6 @@ class Outputs:
     def size(self) -> int:
         """Roughly the bytes of a snapshot."""
         return self._cell.size
-
-    @property
-    def display_ids(self) -> Collection[str]:
-        return self._cell.bundles.keys()
 
     def add(self, msg_type: str, content: Json) -> bool:
         """Take any IOPub message of the execution, and say whether the snapshot changed."""

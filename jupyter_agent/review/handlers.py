@@ -21,7 +21,7 @@ class _Handler(AgentHandler):
 class ChangesHandler(_Handler):
     @needs("read")
     def get(self) -> None:
-        filters = {name: self.query(name) for name in ("notebook", "turn", "state")}
+        filters = {name: self.query(name) for name in ("notebook", "session", "turn", "state")}
         self.answer({"changes": self.changes.find(**filters)})
 
     @needs("write")

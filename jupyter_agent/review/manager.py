@@ -6,7 +6,7 @@ import sqlite3
 from collections.abc import Sequence
 from typing import Literal
 
-from ..errors import NotFound
+from ..errors import Conflict, NotFound
 from ..notebooks.fields import Json
 from ..notebooks.notebook import Cell, source_of
 from ..notebooks.workbench import Target
@@ -18,14 +18,16 @@ from ..web.pages import Pages
 State = Literal["open", "kept", "reverted"]
 NEIGHBOURS = 10  # a cell goes back below the nearest of these that is still there
 _LISTED = "id, session, turn, notebook, cell, before, after, execution_count, moved, above, state"
+_DROPPED = ""  # in place of an earlier cell, with its outputs, that no revert can ask for
+_HOLDS_A_CELL = f"earlier_cell NOT IN ('null', '{_DROPPED}')"
 
 
 class Changes:
     def __init__(self, database: Database, pages: Pages) -> None:
         self._database, self._pages = database, pages
-        self._orders: dict[
-            str, dict[str, list[str]]
-        ] = {}  # before each running turn's first change
+        # Each notebook's order before a running turn's first change.
+        self._orders: dict[str, dict[str, list[str]]] = {}
+        database.on_open.append(self._drop_old_cells)
 
     def note(self, target: Target, id: str, after: Cell | None, moved: bool) -> None:
         """`target` holds the notebook as it was just before this step."""
@@ -67,6 +69,7 @@ class Changes:
 
     async def count(self, turn: Turn, outcome: Outcome) -> None:
         self._orders.pop(turn.turn_id, None)
+        self._drop_kept_cells(turn.turn_id)
         sql = "SELECT count(*) FROM changes WHERE turn = ?"
         outcome.figures["changes"] = self._database.execute(sql, turn.turn_id).fetchone()[0]
 
@@ -74,21 +77,29 @@ class Changes:
         return [_change(row) for row in self._database.select("changes", filters, _LISTED)]
 
     def get(self, id: str) -> Json:
-        """With the whole earlier cell as `before`."""
+        """With the whole earlier cell as `before`, for as long as the change can be reverted."""
         for row in self._database.select("changes", {"id": id}):
             change = _change(row)
-            change["before"] = json.loads(change.pop("earlier_cell"))
+            if (earlier := change.pop("earlier_cell")) != _DROPPED:
+                change["before"] = json.loads(earlier)
             return change
         raise NotFound(f"There is no change {id!r}.")
 
     def decide(self, ids: Sequence[str], state: State) -> None:
-        sql = "UPDATE changes SET state = ? WHERE id = ? RETURNING notebook"
-        notebooks = set()
+        sql = "UPDATE changes SET state = ? WHERE id = ? RETURNING notebook, turn, earlier_cell = ?"
+        notebooks, turns = set(), set()
         with self._database.transaction():
             for id in ids:
-                if not (rows := self._database.execute(sql, state, id).fetchall()):
+                if not (rows := self._database.execute(sql, state, id, _DROPPED).fetchall()):
                     raise NotFound(f"There is no change {id!r}.")
-                notebooks.add(rows[0]["notebook"])
+                notebook, turn, is_final = rows[0]
+                if is_final and state == "open":
+                    raise Conflict(f"The change {id} is settled, and can no longer be reverted.")
+                notebooks.add(notebook)
+                turns.add(turn)
+            # A running turn opens a kept change again if it comes back to the cell.
+            for turn in turns - self._orders.keys():
+                self._drop_kept_cells(turn)
         for notebook in notebooks:
             self._announce(notebook)
 
@@ -99,6 +110,18 @@ class Changes:
         moved = self._database.move_paths("changes", "notebook", old, new)
         for notebook in moved:
             self._announce(notebook)
+
+    def _drop_kept_cells(self, turn: str) -> None:
+        self._drop_cells("state = 'kept' AND turn = ?", turn)
+
+    def _drop_old_cells(self) -> None:
+        """Redo opens a reverted change again, and a tab's review may outlast a restart."""
+        old = "SELECT id FROM turns WHERE julianday(created_at) < julianday('now', '-7 days')"
+        self._drop_cells(f"(state = 'kept' OR state = 'reverted' AND turn IN ({old}))")
+
+    def _drop_cells(self, where: str, *values: str) -> None:
+        sql = f"UPDATE changes SET earlier_cell = ? WHERE {where} AND {_HOLDS_A_CELL}"
+        self._database.execute(sql, _DROPPED, *values)
 
     def _announce(self, notebook: str) -> None:
         self._pages.broadcast({"type": "changes.updated", "notebook": notebook})

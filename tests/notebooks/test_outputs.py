@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from jupyter_agent.notebooks.outputs import MOST_BYTES, MOST_OUTPUTS, Outputs
+from jupyter_agent.notebooks.outputs import MOST_BYTES, Outputs
 
 from . import faults
 from .kernel import bare_kernel
@@ -86,12 +86,11 @@ def test_add_says_whether_anything_changed():
     assert not outputs.add("status", {"execution_state": "busy"})
     assert not outputs.add("clear_output", {"wait": False})
     assert outputs.add("display_data", display("1", "a"))
-    assert "a" in outputs.display_ids
     assert outputs.add("update_display_data", display("2", "a"))
     assert not outputs.add("update_display_data", display("2", "b"))
     assert not outputs.add("clear_output", {"wait": True})
     assert outputs.add("clear_output", {"wait": False})
-    assert "a" not in outputs.display_ids and outputs.size == 0
+    assert not outputs.add("update_display_data", display("3", "a")) and outputs.size == 0
 
 
 def test_an_unchanged_output_keeps_its_identity():
@@ -128,7 +127,7 @@ def test_a_flood_of_displays_keeps_its_ends_and_counts_the_rest(display_id):
     kept = texts(outputs.snapshot())
     assert kept[:500] + kept[501:] == [str(n) for n in [*range(500), *range(99_500, 100_000)]]
     assert kept[500].startswith("[99,000 outputs of about")
-    assert len(outputs.display_ids) <= MOST_OUTPUTS
+    assert not outputs.add("update_display_data", display("gone", "50000"))
 
 
 def test_the_error_outlives_a_flood_on_both_sides():

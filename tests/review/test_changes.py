@@ -1,4 +1,10 @@
-from ..loopback_model import Call
+import sqlite3
+import threading
+from contextlib import closing
+
+from nbformat.v4 import new_code_cell, new_output
+
+from ..loopback_model import Call, Reply
 from ..server import until
 
 
@@ -48,6 +54,35 @@ def test_a_verdict_is_all_or_nothing_and_follows_a_rename(work):
     old, work.path = work.path, f"{work.folder.name}/new.ipynb"
     work.server.api("PATCH", f"/contents/{old}", {"path": work.path})
     assert [change["id"] for change in until(lambda: changes(work, state="open"))] == [two]
+
+
+def test_earlier_outputs_are_kept_only_while_a_revert_or_a_redo_can_need_them(own_work):
+    work, server = own_work, own_work.server
+    work.start(*(new_code_cell("a", id=id, outputs=[new_output("stream")]) for id in "abc"))
+    hold = threading.Event()
+    edits = [Call("edit_cell", cell=id, source="b", run=False) for id in "abc"]
+    work.model.script(*edits, Reply("Done.", hold=hold))
+    work.session.send("go")
+    work.model.wait(4)
+    kept, reverted, _ = ids = [change["id"] for change in changes(work, session=work.session.id)]
+
+    def decide(id, state):
+        return server.request("POST", "changes", {"ids": [id], "state": state}).status_code
+
+    def with_outputs():
+        return [id for id in ids if "outputs" in server.api("GET", f"changes/{id}")["before"]]
+
+    assert (decide(kept, "kept"), decide(reverted, "reverted"), with_outputs()) == (200, 200, ids)
+    hold.set()
+    work.session.next("turn.finished")
+    assert (with_outputs(), decide(kept, "open")) == (ids[1:], 409)
+
+    server.stop()
+    with closing(sqlite3.connect(next(server.home.rglob("agent.db")))) as database, database:
+        database.execute("UPDATE turns SET created_at = '2020-01-01T00:00:00.000000+00:00'")
+    server.start()
+    assert (with_outputs(), decide(ids[2], "kept"), with_outputs()) == (ids[2:], 200, [])
+    assert changes(work, session="another") == []
 
 
 def test_a_request_says_where_a_new_cell_would_go(work):
