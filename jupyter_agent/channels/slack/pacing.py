@@ -30,6 +30,7 @@ _PER_MINUTE = {
     "views.open": _TIER_4,
 }
 _SHARE_FOR_PROGRESS = 0.7
+_BOOKING_SECONDS = 0.25
 
 
 class Clock:
@@ -88,7 +89,7 @@ class Window:
         used = (self._running + len(self._ended)) / self._limit
         gap = 3 * used * self._seconds / self._limit
         rested = not self._ended or self._clock.now() - self._ended[-1] >= gap
-        return rested and used < _SHARE_FOR_PROGRESS and self._running <= self._limit // 20
+        return rested and used < _SHARE_FOR_PROGRESS
 
     def _delay(self) -> float:
         now = self._clock.now()
@@ -104,10 +105,16 @@ class Pacer:
     def __init__(self, clock: Clock) -> None:
         self.methods = {name: Window(most, 60, clock) for name, most in _PER_MINUTE.items()}
         self.chats: defaultdict[str, Window] = defaultdict(lambda: Window(1, 1, clock))
+        self._clock, self._booked_until = clock, 0.0
 
     def has_room(self, chat: str) -> bool:
-        return (
-            self.chats[chat].is_open()
+        """A yes holds for a moment, or every thread would get one before the first had called."""
+        has_room = (
+            self._clock.now() >= self._booked_until
+            and self.chats[chat].is_open()
             and self.methods["chat.postMessage"].has_spare()
             and self.methods["chat.update"].has_spare()
         )
+        if has_room:
+            self._booked_until = self._clock.now() + _BOOKING_SECONDS
+        return has_room
