@@ -32,6 +32,9 @@ class Attachment(Strict):
     name: str | None = None
     path: str | None = None
     data: str | None = None
+    # How a view showed it when it was sent. The model gets neither.
+    label: str | None = None
+    preview: str | None = None
 
 
 @dataclass(frozen=True)

@@ -132,12 +132,26 @@ def test_a_message_takes_what_the_user_points_at_and_its_work_is_shown(
     panel.button("Insert below the active cell").click()
     assert lab.sources[-2:] == ["total * 2", "print(total)"]
     panel.button("Review changes 1").click()
-    expect(lab.page.get_by_role("button", name="Revert", exact=True)).to_be_visible()
+    lab.page.get_by_role("button", name="Revert", exact=True).click()
+    expect(panel.log).not_to_contain_text("Review changes")
+    lab.page.get_by_role("button", name="Redo", exact=True).click()
+    expect(panel.button("Review changes 1")).to_be_visible()
+
+    lab.evaluate("panel.model.sharedModel.deleteCellRange(0, 2)")
+    panel.say("/status")
+    expect(panel.log.get_by_role("note", name="You said")).to_have_count(2)
+    expect(panel.button("Cell 2 'marker of the second'")).to_be_visible()
     assert not [url for url in asked if "images.invalid" in url]
     assert lab.new_errors == []
 
 
-def test_a_turn_is_steered_and_sessions_are_managed_by_keyboard_alone(lab, server, model):
+@pytest.mark.parametrize("app", ["jupyterlab", "notebook"])
+def test_a_turn_is_steered_and_sessions_are_managed_by_keyboard_alone(
+    start_lab, open_lab, model, app
+):
+    server = start_lab(app)
+    server.write_notebook("work.ipynb", "")
+    lab = open_lab(server)
     model.script("About lemons.", Call("add_cell", source="wipe()"))
     model.script(Reply("I will think", hold=threading.Event()))
     server.session().run("an older talk")

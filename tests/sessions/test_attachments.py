@@ -18,7 +18,7 @@ def test_what_is_attached_reaches_the_model_before_the_prompt(work, runtime):
     session = work.start("prices = [7, 8, 9]", "prices / 2", "'here'", runtime=runtime)
     work.do(Call("run_cells", cells=["c0", "c1"]))
     attachments = [
-        {"kind": "cell", "id": "c1"},
+        {"kind": "cell", "id": "c1", "label": "Cell 2", "preview": "prices / 2"},
         {"kind": "cell", "id": "c2", "active": True},
         {"kind": "selection", "id": "c0", "text": "8, 9"},
         {"kind": "variable", "name": "prices"},

@@ -14,7 +14,8 @@ import type { IHost, ISettings } from './views/host';
 
 function following(connection: IAgentConnection, surroundings: Surroundings): PanelModel {
   let { panel, notebook } = surroundings.value;
-  const model = new PanelModel(connection, new Drafts(sessionStorage), notebook);
+  const label = surroundings.labelled.bind(surroundings);
+  const model = new PanelModel(connection, new Drafts(sessionStorage), notebook, label);
   surroundings.changed.connect(({ value: now }) => {
     if (now.notebook !== notebook) {
       model.follow(now.notebook, now.panel === panel);

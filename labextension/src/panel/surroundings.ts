@@ -3,7 +3,8 @@
 import { type Cell, type ICellModel, MarkdownCell } from '@jupyterlab/cells';
 import type { INotebookTracker, NotebookPanel } from '@jupyterlab/notebook';
 
-import type { ICellSummary } from './state/completion';
+import type { Attachment } from '../card/protocol';
+import { firstLine, type ICellSummary } from './state/completion';
 import { Store } from './state/store';
 
 export interface ISurroundings {
@@ -59,10 +60,15 @@ export class Surroundings extends Store<ISurroundings> {
     return this.modelsOf(notebook).map(summarise);
   }
 
-  cellIn(notebook: string | null, id: string | undefined): ICellSummary | undefined {
-    const cells = id ? this.modelsOf(notebook) : [];
-    const index = cells.findIndex(cell => cell.id === id);
-    return index < 0 ? undefined : summarise(cells[index], index);
+  /** With its cell's place and first line as they are now, which a sent message keeps. */
+  labelled(attachment: Attachment, notebook: string | null): Attachment {
+    if (attachment.kind !== 'cell') {
+      return attachment;
+    }
+    const cells = this.modelsOf(notebook);
+    const index = cells.findIndex(({ id }) => id === attachment.id);
+    const preview = firstLine(cells[index]?.sharedModel.getSource() ?? '');
+    return index < 0 ? attachment : { ...attachment, label: `Cell ${index + 1}`, preview };
   }
 
   private modelsOf(notebook: string | null): ICellModel[] {

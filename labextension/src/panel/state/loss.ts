@@ -1,7 +1,7 @@
 /** What goes with a session that is deleted, besides its conversation. */
 
 export interface IOpenChange {
-  session: string;
+  turn: string;
   /** Null if the agent deleted the cell. */
   after: object | null;
 }

@@ -6,7 +6,7 @@ import type { Attachment } from '../../card/protocol';
 import { focusCard, Icon } from '../../card/views/controls';
 import { useServices } from '../../card/views/services';
 import { imageIcon, selectionIcon, variableIcon } from '../icons';
-import { firstLine, type ICellSummary } from '../state/completion';
+import { firstLine } from '../state/completion';
 import { useHost } from './host';
 import { IconButton } from './IconButton';
 
@@ -20,10 +20,10 @@ export const KIND_ICONS = {
 };
 
 /** A name, and a detail that tells it from its like. */
-function describe(attachment: Attachment, cell: ICellSummary | undefined): [string, string] {
+function describe(attachment: Attachment): [string, string] {
   switch (attachment.kind) {
     case 'cell':
-      return cell ? [`Cell ${cell.position}`, firstLine(cell.source)] : ['A cell', ''];
+      return [attachment.label ?? 'A cell', attachment.preview ?? ''];
     case 'selection':
       return ['Selection', firstLine(attachment.text)];
     case 'variable':
@@ -48,9 +48,8 @@ export function Chip({ attachment, notebook, onRemove }: IChipProps): JSX.Elemen
   const host = useHost();
   const services = useServices();
   const id = 'id' in attachment ? attachment.id : undefined;
-  const cell = host.surroundings.cellIn(notebook, id);
-  // A sent message keeps only the cell's id, and today's text would pass for what was sent.
-  const [name, detail] = describe(attachment, cell && (onRemove ? cell : { ...cell, source: '' }));
+  const shown = onRemove ? host.surroundings.labelled(attachment, notebook) : attachment;
+  const [name, detail] = describe(shown);
   const data = attachment.kind === 'image' && attachment.data;
   const path = attachment.kind === 'file' && attachment.path;
   const title = attachment.kind === 'selection' ? attachment.text.slice(0, 1000) : path || detail;
