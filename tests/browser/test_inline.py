@@ -6,14 +6,24 @@ from playwright.sync_api import expect
 
 from ..loopback_model import Call
 from ..server import until
+from .agent import add
 from .card import LOAD, Card
 from .inline import Inline
+from .panel import Panel
 
 PRINTS_UNTIL_FILE = (
     "import os, time\nprint('began\\n' * 5, flush=True)\n"
     "while not os.path.exists('go'): time.sleep(0.02)"
 )
 RIGHT_EDGE = "node => node.getBoundingClientRect().right"
+SCROLLED = "panel.content.outerNode.scrollTop"
+SCROLL_BACK_AT_ONCE = """void requestAnimationFrame(function look() {
+    const page = panel.content.outerNode;
+    if (!page.scrollTop) return requestAnimationFrame(look);
+    page.dispatchEvent(new WheelEvent('wheel', {bubbles: true}));
+    page.scrollTop = 0;
+    window.scrolledBack = true;
+})"""
 HIDE_PAGE = """hidden => {
     Object.defineProperty(document, 'hidden', {value: hidden, configurable: true});
     window.shown ??= [];
@@ -114,6 +124,15 @@ def test_each_kind_of_proposal_shows_in_place_and_the_turn_is_undone_whole(serve
     expect(ui.bar).to_have_count(0)
     expect(ui.marks).to_have_count(0)
     assert set(states(server).values()) == {"kept"}
+
+    # Lab puts an empty cell in a notebook that has none, and that is no cell of the user's.
+    model.script(*(Call("delete_cell", cell=cell["id"]) for cell in changed), "Gone.")
+    session.run(mode="auto")
+    lab.until(lambda: lab.sources == [""])
+    lab.page.get_by_role("button", name="Review 4 changes by the agent").click()
+    ui.click(ui.bar, "Undo the turn")
+    expect(ui.bar).to_contain_text("Reverted 4 changes.")
+    assert saved(server) == changed and len(lab.cells) == 4
     assert not lab.new_errors
 
 
@@ -244,7 +263,7 @@ def test_menus_and_settings_and_a_key_that_is_held_down(server, open_lab, model)
         keys.up(key)
 
     expect(ui.marks).to_have_count(0)
-    lab.page.get_by_role("button", name="1 change", exact=True).click()
+    lab.page.get_by_role("button", name="Review 1 change by the agent").click()
     ui.reviews(2, "added")
     ui.click(ui.change, "Keep")
     expect(ui.bar).to_have_count(0)
@@ -264,6 +283,33 @@ def test_menus_and_settings_and_a_key_that_is_held_down(server, open_lab, model)
         prompt.press("Enter")
     attachments = sent.value.post_data_json["attachments"]
     assert attachments[1:] == [{"kind": "selection", "id": "c0", "text": "first"}]
+
+
+def test_a_new_cell_is_followed_and_linked_while_it_runs(server, open_lab, agent):
+    server.write_notebook("work.ipynb", *(f"n = {index}" for index in range(40)))
+    lab = open_lab(server)
+    ui, panel = Inline(lab), Panel(lab).open()
+    ui.follow.click()
+    turn = agent(server).starts(add(PRINTS_UNTIL_FILE, run=True))
+    expect(lab.cell(40).get_by_text("began began")).to_be_in_viewport()
+    expect(panel.steps).to_contain_text("Running")
+    ui.follow.click()
+    lab.evaluate("panel.content.scrollToItem(0)")
+    expect(lab.cell(40)).not_to_be_in_viewport()
+    panel.button("Show cell").click()
+    expect(lab.cell(40)).to_be_in_viewport()
+    (server.root / "go").touch()
+    turn.next("turn.finished")
+
+    # The user scrolls in the very frame in which the page has jumped to a change.
+    expect(ui.marks).to_have_count(1)
+    lab.settled(SCROLLED)
+    lab.evaluate("void (panel.content.outerNode.scrollTop = 0)")
+    lab.evaluate(SCROLL_BACK_AT_ONCE)
+    lab.command("jupyter-agent:review")
+    lab.wait("window.scrolledBack")
+    assert lab.settled(SCROLLED) == 0
+    expect(ui.change).to_have_count(1)
 
 
 def test_a_card_beside_the_place_shows_the_code_once(server, open_lab, model):

@@ -10,6 +10,7 @@ import type { IRequest } from '../card/protocol';
 import type { ICardServices } from '../card/views/services';
 import { Tab } from '../sync/tab';
 import type { KeysOf } from './ids';
+import { Filler } from './page/filler';
 import { Follower } from './page/follow';
 import { bringIntoSight } from './page/scrolling';
 import { nodesOf, type Sight } from './page/sight';
@@ -44,6 +45,7 @@ export class InlineNotebook implements IReviewed {
   readonly follower: Follower;
 
   private readonly slots: Slots;
+  private readonly filler: Filler;
   private readonly proposals: Proposals;
   private bar: CardRoot | null = null;
   private scheduled = false;
@@ -62,6 +64,7 @@ export class InlineNotebook implements IReviewed {
     this.failures = new Failures(context.model);
     this.follower = new Follower(panel, services.connection, () => settings().followAgent);
     this.slots = new Slots(content, services);
+    this.filler = new Filler(context.model);
     this.proposals = new Proposals(panel, sight, keysOf, this.follower);
 
     const parts = [this.changes, this.review, this.asker, this.failures, this.proposals];
@@ -96,7 +99,8 @@ export class InlineNotebook implements IReviewed {
     // It is not the syncer's own `Tab`, so the syncer takes this for the user's edit, as it is.
     const tab = new Tab(context.model);
     tab.views.set(content, this.slots.anchor);
-    tab.apply({ order, cells, metadata: tab.read().metadata, conflicts: new Map() });
+    const { metadata } = tab.read();
+    tab.apply({ order: this.filler.dropFrom(order), cells, metadata, conflicts: new Map() });
     context.model.dirty = true;
     await context.save();
   }
@@ -243,6 +247,6 @@ export class InlineNotebook implements IReviewed {
   private dispose(): void {
     Signal.clearData(this);
     const parts = [this.changes, this.failures, this.follower, this.proposals, this.slots];
-    [...parts, this.bar].forEach(part => part?.dispose());
+    [...parts, this.filler, this.bar].forEach(part => part?.dispose());
   }
 }

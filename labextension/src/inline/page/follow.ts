@@ -1,23 +1,20 @@
 /** "Follow the agent": scrolling to where it works, until the user scrolls or types. */
 
-import type { Cell, ICellModel } from '@jupyterlab/cells';
+import type { Cell } from '@jupyterlab/cells';
 import type { NotebookPanel } from '@jupyterlab/notebook';
 import { Signal } from '@lumino/signaling';
 
 import { asEvent, type LogEvent } from '../../card/protocol';
 import type { IAgentConnection } from '../../connection';
-import { bringIntoSight } from './scrolling';
+import { bringIntoSight, onInput, scrolls } from './scrolling';
 
-const SCROLLING_KEYS = /^(Arrow(Up|Down)|Page(Up|Down)|Home|End)$/;
-
-function takesOver(event: Event, scroller: HTMLElement): boolean {
+function types(event: Event): boolean {
   if (event instanceof KeyboardEvent) {
     // In command mode a plain letter is a command, such as J for the next cell.
     const plain = !event.altKey && !event.ctrlKey && !event.metaKey;
-    const onControl = !!(event.target as Element).closest('.jp-Agent');
-    return SCROLLING_KEYS.test(event.key) || (plain && !onControl && event.key.length === 1);
+    return plain && event.key.length === 1 && !(event.target as Element).closest('.jp-Agent');
   }
-  return event.type !== 'pointerdown' || event.target === scroller;
+  return event.type === 'beforeinput';
 }
 
 export class Follower {
@@ -28,8 +25,8 @@ export class Follower {
   private readonly fresh = new Set<string | null>();
   /** The turns that have a step under way in this notebook. */
   private readonly acting = new Set<string | null>();
-  /** The cell that was last added, which may come ahead of the event of its step. */
-  private added: ICellModel | undefined;
+  /** The cell that such a step is about to add. */
+  private awaited: string | undefined;
   private target: { cell: Cell; find: () => HTMLElement | undefined } | null = null;
   private chasing: Follower['target'] = null;
   private readonly growth = new ResizeObserver(() => requestAnimationFrame(() => this.chase()));
@@ -39,22 +36,18 @@ export class Follower {
     connection: IAgentConnection,
     private readonly byDefault: () => boolean
   ) {
-    const { node, outerNode } = panel.content;
-    const heed = (event: Event): void => {
-      if (takesOver(event, outerNode)) {
+    onInput(panel.content, event => {
+      if (scrolls(event, panel.content) || types(event)) {
         this.fresh.clear();
         this.following = false;
       }
-    };
-    for (const type of ['wheel', 'touchmove', 'pointerdown', 'keydown', 'beforeinput']) {
-      node.addEventListener(type, heed, { capture: true, passive: true });
-    }
+    });
     connection.received.connect((_, message) => this.hear(asEvent(message)), this);
     panel.context.model.cells.changed.connect((_, { type, newValues }) => {
-      this.added = type === 'add' ? newValues.at(-1) : undefined;
-      // A new cell's id is in no event until its run has ended.
-      if (type === 'add' && this.acting.size) {
-        queueMicrotask(() => this.aimAtCell(newValues.at(-1)?.id));
+      const { awaited } = this;
+      if (type === 'add' && newValues.some(({ id }) => id === awaited)) {
+        this.awaited = undefined;
+        queueMicrotask(() => this.aimAtCell(awaited));
       }
     }, this);
   }
@@ -88,7 +81,6 @@ export class Follower {
     } else if (event?.type === 'turn.finished') {
       this.fresh.delete(event.turn);
       this.acting.delete(event.turn);
-      this.added = undefined;
     } else if (event?.type === 'tool.started' && event.notebook === this.panel.context.localPath) {
       if (this.fresh.delete(event.turn) && this.byDefault()) {
         this.target = null;
@@ -96,8 +88,9 @@ export class Follower {
       }
       if (!('effect' in event && event.effect === 'read')) {
         this.acting.add(event.turn);
-        const early = this.added?.sharedModel?.source === event.code ? this.added : undefined;
-        this.aimAtCell(event.cells[0] ?? early?.id);
+        // A new cell may come ahead of the event of its step, or after it.
+        this.awaited = event.new_cell ?? undefined;
+        this.aimAtCell(event.cells[0] ?? this.awaited);
       }
     } else if (event?.type === 'tool.finished' && this.acting.delete(event.turn)) {
       this.aimAtCell(event.cells.at(-1));

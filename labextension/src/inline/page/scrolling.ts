@@ -6,10 +6,27 @@ import { type Notebook, NotebookActions } from '@jupyterlab/notebook';
 /** Lab draws and measures the cells around a new position over several frames. */
 const STEADY_FRAMES = 6;
 const MOST_FRAMES = 120;
+const SCROLLING_KEYS = /^(Arrow(Up|Down)|Page(Up|Down)|Home|End)$/;
+
+/** Hear of each way in which the user may scroll or type in a notebook. */
+export function onInput(notebook: Notebook, heed: (event: Event) => void, signal?: AbortSignal) {
+  for (const type of ['wheel', 'touchmove', 'pointerdown', 'keydown', 'beforeinput']) {
+    notebook.node.addEventListener(type, heed, { capture: true, passive: true, signal });
+  }
+}
+
+export function scrolls(event: Event, notebook: Notebook): boolean {
+  if (event instanceof KeyboardEvent) {
+    // With Alt, an arrow goes to the next change.
+    return SCROLLING_KEYS.test(event.key) && !event.altKey;
+  }
+  const onScrollbar = event.type === 'pointerdown' && event.target === notebook.outerNode;
+  return onScrollbar || event.type === 'wheel' || event.type === 'touchmove';
+}
 
 /**
  * Bring a part of a cell into sight, once `find` gives it. It resolves to that part, or to nothing
- * if it never appears or is no longer `wanted`.
+ * if it never appears or is no longer `wanted`. It gives way as soon as the user scrolls.
  */
 export async function bringIntoSight(
   notebook: Notebook,
@@ -17,6 +34,22 @@ export async function bringIntoSight(
   find: () => HTMLElement | undefined,
   wanted: () => boolean = () => true
 ): Promise<HTMLElement | undefined> {
+  const holding = new AbortController();
+  onInput(notebook, event => scrolls(event, notebook) && holding.abort(), holding.signal);
+  try {
+    await hold(notebook, cell, find, () => !holding.signal.aborted && wanted());
+    return cell.isDisposed || !wanted() ? undefined : find();
+  } finally {
+    holding.abort();
+  }
+}
+
+async function hold(
+  notebook: Notebook,
+  cell: Cell,
+  find: () => HTMLElement | undefined,
+  wanted: () => boolean
+): Promise<void> {
   if (cell.isHidden) {
     NotebookActions.expandParent(cell, notebook);
   }
@@ -28,16 +61,15 @@ export async function bringIntoSight(
     // It rejects if another scroll takes its place.
     await notebook.scrollToItem(notebook.widgets.indexOf(cell), 'center').catch(() => undefined);
   }
-  let [part, top, steady] = [find(), NaN, 0];
+  let [top, steady] = [NaN, 0];
   for (let frame = 0; frame < MOST_FRAMES && steady < STEADY_FRAMES; frame++) {
     if (cell.isDisposed || !wanted()) {
-      return undefined;
+      return;
     }
-    part = find();
+    const part = find();
     part?.scrollIntoView({ block: 'nearest' });
     const now = part?.getBoundingClientRect().top ?? NaN;
     [top, steady] = [now, now === top ? steady + 1 : 0];
     await new Promise(requestAnimationFrame);
   }
-  return part;
 }

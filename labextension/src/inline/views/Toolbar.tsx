@@ -13,13 +13,14 @@ export function changesButton(inline: InlineNotebook): Widget {
     const { length } = inline.placed();
     const { review } = inline;
     return length ? (
-      <ToolbarButtonComponent
-        icon={changesIcon}
-        label={changesInWords(length)}
-        tooltip="Review the agent’s changes, or keep them all"
-        onClick={() => (review.scope ? review.close() : review.open(null))}
-        noFocusOnClick
-      />
+      <span data-count={length > 99 ? '99+' : length}>
+        <ToolbarButtonComponent
+          icon={changesIcon}
+          tooltip={`Review ${changesInWords(length)} by the agent`}
+          onClick={() => (review.scope ? review.close() : review.open(null))}
+          noFocusOnClick
+        />
+      </span>
     ) : null;
   };
   const widget = ReactWidget.create(<UseSignal signal={inline.drawn}>{button}</UseSignal>);
