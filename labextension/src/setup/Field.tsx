@@ -24,7 +24,8 @@ export function Field(props: IFieldProps): JSX.Element {
   ) : (
     props.hint
   );
-  const shared = { id, value, 'aria-describedby': hint ? `${id}-hint` : undefined };
+  const describedBy = hint ? `${id}-hint` : undefined;
+  const shared = { id, value, className: 'jp-Agent-field', 'aria-describedby': describedBy };
   return (
     <div className="jp-AgentSetup-field">
       <label htmlFor={id}>{label}</label>

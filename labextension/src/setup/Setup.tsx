@@ -36,7 +36,12 @@ function Connect({ connection, providers, onSaved }: IConnectProps): JSX.Element
     <>
       <div className="jp-AgentSetup-field">
         <label htmlFor={id}>Provider</label>
-        <select id={id} value={name} onChange={event => setName(event.target.value)}>
+        <select
+          id={id}
+          className="jp-Agent-field"
+          value={name}
+          onChange={event => setName(event.target.value)}
+        >
           {providers.map(each => (
             <option key={each.name} value={each.name}>
               {caption(each)}
