@@ -10,7 +10,7 @@ from typing import Any, cast
 from jupyter_client.kernelspec import NoSuchKernel
 from jupyter_core.paths import jupyter_data_dir
 from jupyter_server.extension.application import ExtensionApp
-from traitlets import Bool, Float, Int, List, Unicode, default
+from traitlets import Bool, CUnicode, Float, Int, List, Unicode, default
 
 from . import status as status_routes
 from .approvals import handlers as approval_routes
@@ -95,6 +95,10 @@ class AgentApp(ExtensionApp):
     idle_seconds = Float(
         900, min=0.1, help="An unused runtime or notebook is closed after this long."
     ).tag(config=True)
+    claude_tools = CUnicode(
+        help="`on` gives the claude runtime Claude Code's own tools too, behind the same approvals."
+        " Env: JUPYTER_AGENT_CLAUDE_TOOLS."
+    ).tag(config=True)
     lend_magic = Bool(
         True, help="Lend %%agent to Python kernels in which Jupyter Agent is not installed."
     ).tag(config=True)
@@ -106,6 +110,10 @@ class AgentApp(ExtensionApp):
     @default("runtime")
     def _default_runtime(self) -> str:
         return os.environ.get("JUPYTER_AGENT_RUNTIME", "")
+
+    @default("claude_tools")
+    def _default_claude_tools(self) -> str:
+        return os.environ.get("JUPYTER_AGENT_CLAUDE_TOOLS", "off")
 
     @default("model")
     def _default_model(self) -> str:
@@ -125,6 +133,7 @@ class AgentApp(ExtensionApp):
         self._background = Background(self.log)
         self._database = Database(self._home, self._root)
         self._events, self._pages = EventLog(self._database, self._secrets), Pages()
+        self._paths = Paths(self._root, self._home)
         self._toolbox, self._commands = Toolbox(), Commands()
         self._providers = Providers(self._home, os.environ, self._secrets)
         self._wire_sessions()
@@ -152,13 +161,15 @@ class AgentApp(ExtensionApp):
             self.approval_seconds,
         )
         self._catalogue = catalogue = Catalogue(
-            self._children, self._providers, self.runtime, self.model
+            *(self._children, self._providers, self.runtime, self.model),
+            settings={"JUPYTER_AGENT_CLAUDE_TOOLS": self.claude_tools},
         )
         self._sessions = sessions = Sessions(
             database, records, events, catalogue, approvals.audit, self.mode
         )
         self._conversations = conversations = Conversations(
-            database, catalogue, self._toolbox, self._children, self._background, self.idle_seconds
+            *(database, catalogue, self._toolbox, self._children, self._paths, secrets),
+            *(self._background, self.idle_seconds),
         )
         self._speaker = speaker = Speaker(records, events, catalogue, conversations, secrets)
         self._runner = Runner(
@@ -172,7 +183,7 @@ class AgentApp(ExtensionApp):
 
     def _wire_notebooks(self) -> None:
         server, background = self._server, self._background
-        paths, journal = Paths(self._root, self._home), Journal(self._database)
+        paths, journal = self._paths, Journal(self._database)
         self._storage = storage = Storage(server)
         self._tabs, self._seen = Tabs(self._pages), Seen(self._database)
         rescuer = Rescuer(storage, journal, self._sessions.notify)

@@ -1,15 +1,18 @@
 """What a session asks of a runtime, and what it lends to one."""
 
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar, Protocol
 
 from ..errors import AgentError
 from ..processes import Children
-from ..tools.protocol import Image, Result, ToolSpec
+from ..secrets import Secrets
+from ..tools.paths import Paths
+from ..tools.protocol import Action, Caller, Image, Result, ToolSpec
 
 FORM = '"Connect a model" in the Agent panel'  # as messages name it
+Planning = Callable[[Caller], Awaitable[Action]]
 
 
 @dataclass(frozen=True)
@@ -72,6 +75,11 @@ class Setup:
     folder: Path  # private to this session, and the same at every resume
     transcript: Transcript
     children: Children
+    # The rest is for a program with tools of its own.
+    session: str
+    working_folder: Path  # the notebook's; if that changes, the runtime is connected anew
+    paths: Paths
+    secrets: Secrets
 
 
 @dataclass(frozen=True)
@@ -97,6 +105,12 @@ class Host(Protocol):
         It may take days. Calls run one at a time, in order. Any fault comes back as a result.
         """
 
+    async def perform(self, name: str, plan: Planning) -> Result:
+        """As `call`, for a tool of the runtime's own, whose action `plan` gives.
+
+        Rules and plans go by name and proposal, so give a tool our name where it does the same.
+        """
+
 
 class Conversation(Protocol):
     async def send(self, prompt: Prompt, host: Host) -> None:
@@ -115,8 +129,8 @@ class Conversation(Protocol):
 class Runtime(Protocol):
     """Registered under the entry point `jupyter_agent.runtimes`.
 
-    It is built with one keyword argument, `environment`: a live mapping of the server's variables
-    and what the user has saved. Read it at each use, and never `os.environ`.
+    It is built with one keyword argument, `environment`: a live mapping of the server's variables,
+    its settings and what the user has saved. Read it at each use, and never `os.environ`.
 
     Importing its module must be quick: leave heavy imports to `connect`, off the event loop.
     """

@@ -2,11 +2,12 @@
 
 import asyncio
 import functools
+from collections import ChainMap
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from importlib.metadata import entry_points
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol, cast
 
 from ..errors import AgentError
 from ..processes import Children
@@ -48,16 +49,22 @@ class Accounts(Protocol):
 
 class Catalogue:
     def __init__(
-        self, children: Children, accounts: Accounts, runtime: str = "", model: str = ""
+        self,
+        children: Children,
+        accounts: Accounts,
+        runtime: str = "",
+        model: str = "",
+        settings: Mapping[str, str] | None = None,
     ) -> None:
-        """`runtime` and `model` are the user's defaults."""
+        """`runtime` and `model` are the user's defaults. Runtimes read `settings` as variables."""
         self._children, self._accounts = children, accounts
+        self._environment = ChainMap(dict(settings or {}), cast(Any, accounts.environment))
         self.default_runtime, self._default_model = runtime.strip().lower(), model.strip()
 
     @functools.cached_property
     def _runtimes(self) -> dict[str, Runtime]:
         found = {
-            point.name: point.load()(environment=self._accounts.environment)
+            point.name: point.load()(environment=self._environment)
             for point in entry_points(group="jupyter_agent.runtimes")
         }
         return dict(sorted(found.items(), key=lambda item: item[1].rank))

@@ -5,21 +5,27 @@ import shutil
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from ..background import Background
 from ..processes import Children
 from ..runtimes.protocol import Conversation, Setup, Transcript
+from ..secrets import Secrets
 from ..store.database import Database
 from ..templates import fill
+from ..tools.paths import Paths
 from ..tools.registry import Toolbox
 from .catalogue import Catalogue
 from .records import Session, StoredTranscript
+
+# The runtime, the model, the notebook's folder, and the count of renewals.
+Terms = tuple[str | None, str | None, Path, int]
 
 
 @dataclass
 class Connection:
     conversation: Conversation
-    choice: tuple[str | None, str | None, int]  # runtime, model, and the count of renewals
+    terms: Terms
     is_new: bool  # it resumed nothing, and has been sent nothing
 
 
@@ -41,11 +47,14 @@ class Conversations:
         catalogue: Catalogue,
         toolbox: Toolbox,
         children: Children,
+        paths: Paths,
+        secrets: Secrets,
         background: Background,
         idle_seconds: float,
     ) -> None:
         self._database, self._catalogue, self._toolbox = database, catalogue, toolbox
         self._children, self._background, self._idle_seconds = children, background, idle_seconds
+        self._paths, self._secrets = paths, secrets
         self._open: dict[str, Connection] = {}
         self._locks: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._rehearsed: set[str | None] = set()
@@ -56,20 +65,22 @@ class Conversations:
         """It stays open until `rest` or `close` is called."""
         async with self._locks[session.id]:
             self._stop_timer(session.id)
-            choice = (session.runtime, session.model, self._renewals)
-            if session.id in self._open and self._open[session.id].choice != choice:
+            if session.id in self._open and self._open[session.id].terms != self._terms(session):
                 await self._open.pop(session.id).conversation.close()
             if session.id not in self._open:
                 self._open[session.id] = await self._connect(session)
             return self._open[session.id]
 
+    def _terms(self, session: Session) -> Terms:
+        return session.runtime, session.model, self._paths.folder(session.notebook), self._renewals
+
     async def _connect(self, session: Session) -> Connection:
-        choice = (session.runtime, session.model, self._renewals)
+        terms = self._terms(session)
         transcript = StoredTranscript(self._database, session.id, session.runtime or "")
         if is_new := transcript.is_empty:
             transcript.replace([])
         conversation = await self._open_conversation(session, transcript)
-        return Connection(conversation, choice, is_new)
+        return Connection(conversation, terms, is_new)
 
     async def _open_conversation(self, session: Session, transcript: Transcript) -> Conversation:
         runtime = await self._catalogue.runtime(session.runtime or "")
@@ -78,7 +89,10 @@ class Conversations:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         tools = await asyncio.to_thread(self._toolbox.specs)
         instructions = fill("sessions/instructions.md")
-        setup = Setup(session.model, instructions, tools, folder, transcript, self._children)
+        setup = Setup(
+            *(session.model, instructions, tools, folder, transcript, self._children),
+            *(session.id, self._paths.folder(session.notebook), self._paths, self._secrets),
+        )
         return await runtime.connect(setup)
 
     async def rehearse(self, draft: Session) -> None:

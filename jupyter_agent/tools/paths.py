@@ -39,12 +39,13 @@ class Paths:
             ],
             "IPython's own folder": [ipython, os.path.join(sys.prefix, "etc", "ipython")],
         }
-        self._guarded = {
-            _folded(spell(os.path.expanduser(folder))): name
+        self._owned = {
+            spell(os.path.expanduser(folder)): name
             for name, folders in reversed(own.items())
             for folder in folders
             for spell in (os.path.abspath, os.path.realpath)
         }
+        self._guarded = {_folded(folder): name for folder, name in self._owned.items()}
 
     def folder(self, notebook: str | None) -> Path:
         """Where the notebook's kernel starts, and so where a relative path does."""
@@ -110,10 +111,10 @@ class Paths:
         return not self.guard(target)
 
     def owned_below(self, folder: Path) -> list[str]:
-        """The paths from this folder to anyone's own folders within it, with their case folded."""
-        start = _folded(str(folder))
-        below = (own.removeprefix(start) for own in self._guarded if own.startswith(start))
-        return [Path(path).as_posix() for path in below if path]
+        """The paths from this folder to anyone's own folders within it."""
+        within = (own for own in self._owned if _folded(own).startswith(_folded(str(folder))))
+        below = (Path(own).parts[len(folder.parts) :] for own in within)
+        return ["/".join(parts) for parts in below if parts]
 
     def _below_root(self, file: Path) -> Path | None:
         for root in self._roots:

@@ -15,6 +15,7 @@ from jupyter_agent.runtimes.api import ApiRuntime
 from jupyter_agent.runtimes.api.providers import Patience
 from jupyter_agent.runtimes.protocol import Prompt, Setup
 from jupyter_agent.secrets import Secrets
+from jupyter_agent.tools.paths import Paths
 from jupyter_agent.tools.protocol import Image, Result, ToolSpec
 
 from ..server import TOKEN, clean_environment, until
@@ -122,7 +123,9 @@ class Rig:
         if self.conversation:
             await self.conversation.close()
         setup = Setup(
-            self.model_name, self.instructions, TOOLS, self.folder, self.transcript, self.children
+            *(self.model_name, self.instructions, TOOLS, self.folder, self.transcript),
+            *(self.children, "session", self.folder, Paths(self.folder, self.folder)),
+            Secrets(self.env),
         )
         self.conversation = await (runtime or self.runtime()).connect(setup)
 

@@ -1,4 +1,4 @@
-"""The `claude` runtime: the Claude Code program, with our tools in place of its own."""
+"""The `claude` runtime: the Claude Code program, with our tools, and its own if asked."""
 
 import asyncio
 import importlib
@@ -10,6 +10,7 @@ from typing import ClassVar
 
 from ...processes import Children
 from ..protocol import Conversation, Offer, RuntimeFailure, Setup
+from . import own
 from .account import KEYS, ask_whether_signed_in, find_program, provider, sign_in_advice
 from .copies import remove_copies
 
@@ -36,6 +37,7 @@ class ClaudeRuntime:
         try:
             program, where = find_program(), provider(self._environment)
             _name(model)
+            own.are_wanted(self._environment)
             if not await self._can_sign_in(program, children):
                 raise RuntimeFailure(f"Claude Code is not signed in. {sign_in_advice(program)}")
         except RuntimeFailure as problem:

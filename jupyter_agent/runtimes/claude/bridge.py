@@ -2,7 +2,7 @@
 
 import asyncio
 import base64
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Coroutine, Sequence
 from typing import Any
 
 from mcp import types
@@ -43,8 +43,13 @@ class Bridge:
         return types.ListToolsResult(tools=self._tools)
 
     async def _call(self, context: Any, call: types.CallToolRequestParams) -> types.CallToolResult:
+        name, arguments = call.name, call.arguments or {}
+        return _content(await self.attend(lambda host: self._perform(host, name, arguments)))
+
+    async def attend(self, step: Callable[[Host], Coroutine[Any, Any, Result]]) -> Result:
+        """Take a step within the turn. If the host raises, the turn fails."""
         if self.host:
-            task = asyncio.create_task(self._perform(self.host, call.name, call.arguments or {}))
+            task = asyncio.create_task(step(self.host))
             self._calls.add(task)
             task.add_done_callback(self._calls.discard)
             try:
@@ -53,12 +58,12 @@ class Bridge:
                 if not task.cancelling():
                     task.cancel()
             if not task.cancelled() and task.exception() is None:
-                return _content(task.result())
+                return task.result()
             if self.host:
                 self._fail(asyncio.CancelledError() if task.cancelled() else task.exception())
         # The turn is over. An answer would send the program back to the model, so we wait for
         # the interrupt to cancel this.
-        return await asyncio.Future[types.CallToolResult]()
+        return await asyncio.Future[Result]()
 
     async def _perform(self, host: Host, name: str, arguments: dict[str, Any]) -> Result:
         async with self._one_at_a_time:

@@ -16,12 +16,14 @@ from claude_agent_sdk import (
     SystemMessage,
 )
 
-from ...secrets import Secrets
 from ..blocks import text_blocks
 from ..faults import Fault
 from ..protocol import Crashed, Host, Prompt, ResumeFailed, RuntimeFailure, Setup
+from . import own
 from .account import SAVED, sign_in_advice
 from .bridge import Bridge
+from .copies import mark_copy
+from .own.gateway import Gateway
 from .program import SERVER, Program
 from .reporter import Reporter
 
@@ -40,7 +42,7 @@ class ClaudeConversation:
         environment: Mapping[str, str],
     ) -> None:
         self._path, self._model, self._setup = path, model, setup
-        self._secrets = Secrets(environment)
+        self._secrets, self._own_tools = setup.secrets, own.are_wanted(environment)
         self._account = {name: environment[name] for name in SAVED if name in environment}
         self._reporter = Reporter(provider, sign_in_advice(path), self._secrets)
         self._stopping: asyncio.Task[None] | None = None
@@ -52,11 +54,15 @@ class ClaudeConversation:
         self._id = _saved_id(self._setup.transcript.load())
         self._inbox: asyncio.Queue[Message | BaseException] = asyncio.Queue()
         self._bridge = Bridge(self._setup.tools, self._inbox.put_nowait)
-        self._program = Program(self._path, self._setup, self._model, self._id, self._account)
-        server: Any = {"type": "sdk", "name": SERVER, "instance": self._bridge.server}
-        self._client = ClaudeSDKClient(
-            ClaudeAgentOptions(mcp_servers={SERVER: server}), self._program
+        self._gateway = Gateway(self._setup, self._bridge)
+        self._program = Program(
+            self._path, self._setup, self._model, self._id, self._account, self._own_tools
         )
+        server: Any = {"type": "sdk", "name": SERVER, "instance": self._bridge.server}
+        options = ClaudeAgentOptions(mcp_servers={SERVER: server})
+        if self._own_tools:
+            self._gateway.attach(options)
+        self._client = ClaudeSDKClient(options, self._program)
         try:
             await self._client.connect()
         except Exception as error:  # the SDK raises a bare Exception for a time-out
@@ -91,6 +97,8 @@ class ClaudeConversation:
             self._stopping = asyncio.create_task(self._stop(self._bridge.withdraw()))
             await asyncio.shield(self._stopping)
             raise
+        finally:
+            self._gateway.end_turn()
         self._bridge.withdraw()
         if failure := self._reporter.failure(result):
             if self._reporter.fault(result) is Fault.TOO_LONG:
@@ -116,6 +124,7 @@ class ClaudeConversation:
             if isinstance(message, BaseException):
                 raise message
             self._reporter.hear(message, host)
+            self._gateway.hear(message)
             if isinstance(message, ResultMessage):
                 return message
 
@@ -145,7 +154,7 @@ class ClaudeConversation:
         try:
             async for message in self._client.receive_messages():
                 if isinstance(message, SystemMessage) and message.subtype == "init":
-                    self._remember(message.data["session_id"])
+                    await self._remember(message.data["session_id"])
                 self._inbox.put_nowait(message)
         except Exception as error:
             cause = error
@@ -153,10 +162,11 @@ class ClaudeConversation:
             self._inbox.put_nowait(self._crash("stopped", cause))
             self._program.kill()
 
-    def _remember(self, id: str) -> None:
+    async def _remember(self, id: str) -> None:
         if id != self._id:
             self._id = id
             self._setup.transcript.replace([id])
+            await asyncio.to_thread(mark_copy, self._setup.folder, id)
 
     def _crash(self, what: str, cause: Exception | None) -> Crashed:
         reason = self._program.obituary() or cause or "it was closed"

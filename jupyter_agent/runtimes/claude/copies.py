@@ -6,6 +6,12 @@ from collections.abc import Mapping
 from pathlib import Path
 
 INSTRUCTIONS = "instructions.md"  # in the folder of every session that has run the program
+_MARK = ".conversation"
+
+
+def mark_copy(folder: Path, id: str) -> None:
+    """In a notebook's folder the user has conversations too, so we must know which are ours."""
+    (folder / f"{id}{_MARK}").touch()
 
 
 def remove_copies(folder: Path, environment: Mapping[str, str]) -> None:
@@ -14,6 +20,11 @@ def remove_copies(folder: Path, environment: Mapping[str, str]) -> None:
         return
     home = Path(environment.get("HOME") or Path.home())
     projects = Path(environment.get("CLAUDE_CONFIG_DIR") or home / ".claude") / "projects"
+    for mark in folder.glob(f"*{_MARK}"):
+        for copy in list(projects.glob(f"*/{mark.stem}.jsonl")):
+            copy.unlink(missing_ok=True)
+        for extras in list(projects.glob(f"*/{mark.stem}")):  # subagents, and long results
+            shutil.rmtree(extras, ignore_errors=True)
     with contextlib.suppress(ImportError):  # the extra has since been removed
         from claude_agent_sdk import project_key_for_directory
 

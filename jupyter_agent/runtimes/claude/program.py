@@ -15,7 +15,9 @@ from claude_agent_sdk import ProcessError, Transport
 
 from ...templates import fill
 from ..protocol import Setup
+from . import own
 from .copies import INSTRUCTIONS
+from .own.commands import write_script
 
 SERVER = "jupyter"
 LONGEST_LINE = 256 * 2**20  # the program echoes each result, images and all
@@ -25,13 +27,18 @@ EXIT_SECONDS = 3
 FLAGS = (
     *("--input-format=stream-json", "--output-format=stream-json", "--verbose"),
     "--include-partial-messages",
-    "--tools=",
     "--system-prompt-snapshot=off",  # or a resumed conversation would keep its old instructions
     # No hooks, plugins, memory files or MCP servers of the user's or of a project's.
     *("--setting-sources=", "--strict-mcp-config"),
     *("--mcp-config", json.dumps({"mcpServers": {SERVER: {"type": "sdk", "name": SERVER}}})),
-    # Our gate asks, inside each call. Anything else is denied.
-    *(f"--allowedTools=mcp__{SERVER}", "--permission-mode=dontAsk"),
+    f"--allowedTools=mcp__{SERVER}",  # our gate asks, inside each call
+)
+WITHOUT_OWN_TOOLS = ("--tools=", "--permission-mode=dontAsk")
+WITH_OWN_TOOLS = (
+    f"--tools={','.join(own.TOOLS)}",
+    "--disallowedTools=Agent(statusline-setup)",
+    *("--permission-mode=default", "--permission-prompt-tool=stdio"),
+    *("--settings", json.dumps({"permissions": {"ask": own.TOOLS}})),
 )
 VARIABLES = {
     "CLAUDECODE": "",  # set when the server itself was started from Claude Code
@@ -51,6 +58,12 @@ VARIABLES = {
     # Our tools bound their own results.
     "MAX_MCP_OUTPUT_TOKENS": "1000000",
 }
+OWN_TOOL_VARIABLES = {
+    "CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR": "1",  # an earlier `cd` is not shown in a request
+    "CLAUDE_CODE_DISABLE_GIT_INSTRUCTIONS": "1",  # `git status` runs what a repository tells it to
+    "CLAUDE_CODE_FORK_SUBAGENT": "0",  # a fork works in the background
+    "CLAUDE_CODE_GLOB_HIDDEN": "false",
+}
 
 
 class Program(Transport):
@@ -61,10 +74,12 @@ class Program(Transport):
         model: str | None,
         resume: str | None,
         account: Mapping[str, str],
+        own_tools: bool,
     ) -> None:
-        self._setup, self._account = setup, account
+        self._setup, self._account, self._own_tools = setup, account, own_tools
         self._instructions = setup.folder / INSTRUCTIONS
         self._command = [path, *FLAGS, f"--system-prompt-file={self._instructions}"]
+        self._command += WITH_OWN_TOOLS if own_tools else WITHOUT_OWN_TOOLS
         self._command += [f"--model={model}"] if model else []
         self._command += [f"--resume={resume}", "--await-initialize"] if resume else []
         self._process: asyncio.subprocess.Process | None = None
@@ -72,12 +87,13 @@ class Program(Transport):
         self._stderr = b""
 
     async def connect(self) -> None:
-        await asyncio.to_thread(self._write_instructions)
+        variables = await asyncio.to_thread(self._prepare)
         self._process = await self._setup.children.start(
             *self._command,
             provider_keys=True,
-            variables={**VARIABLES, **self._account},
-            cwd=self._setup.folder,
+            session=self._setup.session,
+            variables={**VARIABLES, **variables, **self._account},
+            cwd=self._setup.working_folder if self._own_tools else self._setup.folder,
             stdin=PIPE,
             stdout=PIPE,
             stderr=PIPE,
@@ -129,10 +145,17 @@ class Program(Transport):
         how = f"signal {-code}" if code < 0 else f"exit code {code}"
         return f"{how}: {self._stderr.decode(errors='replace').strip()}".removesuffix(": ")
 
-    def _write_instructions(self) -> None:
-        self._setup.folder.mkdir(parents=True, exist_ok=True)
-        note = fill("runtimes/claude/note.md")
-        self._instructions.write_text(f"{self._setup.instructions}\n\n{note}", encoding="utf-8")
+    def _prepare(self) -> dict[str, str]:
+        """Write the files that the program reads, and give the variables that go with them."""
+        setup = self._setup
+        setup.folder.mkdir(parents=True, exist_ok=True)
+        note, variables = fill("runtimes/claude/note.md"), {}
+        if self._own_tools:
+            note = fill("runtimes/claude/own/note.md", notebooks=fill(own.NOTEBOOKS))
+            script = write_script(setup.folder, setup.secrets)
+            variables = {**OWN_TOOL_VARIABLES, "CLAUDE_ENV_FILE": str(script)}
+        self._instructions.write_text(f"{setup.instructions}\n\n{note}", encoding="utf-8")
+        return variables
 
     async def _see_out(self, process: asyncio.subprocess.Process) -> None:
         assert process.stderr

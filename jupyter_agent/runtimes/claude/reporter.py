@@ -49,6 +49,7 @@ class Reporter:
         self._model = "that was asked for"
         self._windows: dict[str, int] = {}
         self._heard: str | None = None  # the id of the latest reply
+        self._counted: set[str | None] = set()  # the ids of subagents' replies
         self._tokens: dict[str, Any] = {}
         self._whole = False  # the latest reply came in one piece, not as a stream
         self._answering = False  # the latest request's reply has begun
@@ -57,7 +58,9 @@ class Reporter:
         self._asked_to_compact = self._compacting = False
 
     def hear(self, message: Message, host: Host) -> None:
-        if isinstance(message, StreamEvent):
+        if getattr(message, "parent_tool_use_id", None):
+            self._subagent(message, host)
+        elif isinstance(message, StreamEvent):
             self._event(message.event, host)
         elif isinstance(message, SystemMessage):
             self._system(message.data, host)
@@ -105,7 +108,7 @@ class Reporter:
                 host.text(encodable(text))
             case {"type": "message_delta", "usage": usage}:
                 counted = {name: count for name, count in usage.items() if count}
-                host.usage(self._usage(self._tokens | counted))
+                host.usage(self._usage(self._tokens | counted, self._model))
 
     def _reply(self, message: AssistantMessage, host: Host) -> None:
         self._error = message.error
@@ -114,10 +117,17 @@ class Reporter:
         # When a stream fails, the program asks again without one.
         if message.message_id != self._heard:
             self._heard, self._whole, self._model = message.message_id, True, message.model
-            host.usage(self._usage(message.usage or {}))
+            host.usage(self._usage(message.usage or {}, self._model))
         for block in message.content if self._whole else ():
             if isinstance(block, TextBlock):
                 host.text(encodable(block.text))
+
+    def _subagent(self, message: Message, host: Host) -> None:
+        """Its words are for the agent, not the user. A reply comes as a message for each block."""
+        if isinstance(message, AssistantMessage) and message.model != "<synthetic>":
+            if message.message_id not in self._counted:
+                host.usage(self._usage(message.usage or {}, message.model))
+            self._counted.add(message.message_id)
 
     def _system(self, data: dict[str, Any], host: Host) -> None:
         match data:
@@ -140,7 +150,7 @@ class Reporter:
             case {"subtype": "model_fallback" | "informational", "content": str(content)}:
                 host.notice(self._secrets.mask(content))
 
-    def _usage(self, tokens: dict[str, Any]) -> Usage:
+    def _usage(self, tokens: dict[str, Any], model: str) -> Usage:
         fresh, output, read, written = (
             tokens.get(f"{name}_tokens") or 0
             for name in ("input", "output", "cache_read_input", "cache_creation_input")
@@ -151,8 +161,8 @@ class Reporter:
             cache_read_tokens=read,
             cache_write_tokens=written,
         )
-        cost, window = None, self._windows.get(self._model)
+        cost, window = None, self._windows.get(model)
         with contextlib.suppress(LookupError):  # a model with no listed price
-            price = genai_prices.calc_price(priced, self._model, provider_id="anthropic")
+            price = genai_prices.calc_price(priced, model, provider_id="anthropic")
             cost, window = float(price.total_price), window or price.model.context_window
         return Usage(fresh, output, read, written, cost, window)
