@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+import warnings
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
@@ -14,7 +15,8 @@ from .web_api import BAD_TOKEN, Refusal, WebApi, ignoring
 
 Warn = Callable[[str, str], None]
 
-_FOR_GOOD = {"feature_disabled", "missing_scope", "not_allowed_token_type", *BAD_TOKEN}
+_NOT_GRANTED = {"missing_scope", "not_allowed_token_type", *BAD_TOKEN}
+_NOT_OFFERED = {"deprecated_endpoint", "feature_disabled", "method_deprecated", "unknown_method"}
 _PRESENCE_SECONDS = 3600  # so that a killed server leaves no status behind for long
 
 
@@ -34,21 +36,24 @@ class _Extra:
             try:
                 return await self._api.call(self._method, **args)
             except Refusal as refusal:
-                if refusal.error not in _FOR_GOOD:
+                if refusal.error not in _NOT_GRANTED | _NOT_OFFERED:
                     raise
                 self._turn_off(refusal)
         raise Rejected(self._off)
 
     def _turn_off(self, refusal: Refusal) -> None:
         if not self._off:
-            scope = refusal.scope or self._scope
-            self._off = f"{self._name} turned off ({refusal.error}): Slack needs the scope {scope}."
+            self._off = f"{self._name} turned off ({refusal.error})."
+            if refusal.error in _NOT_GRANTED:
+                self._off += f" It takes a token with the scope {refusal.scope or self._scope}."
             self._warn(self._method, self._off)
 
 
 class Extras:
     def __init__(self, api: WebApi, user_token: str, warn: Warn) -> None:
         self._user_token = user_token
+        # The method that the SDK advises in its place takes no text.
+        warnings.filterwarnings("ignore", "assistant.threads.setStatus is deprecated", UserWarning)
         self._status = _Extra(api, warn, "Status is", "assistant.threads.setStatus", "chat:write")
         self._react = _Extra(api, warn, "Reactions are", "reactions.add", "reactions:write")
         self._profile = _Extra(api, warn, "Presence is", "users.profile.set", "users.profile:write")
