@@ -18,10 +18,13 @@ from .approvals.approvers import Approvers
 from .approvals.manager import Approvals
 from .approvals.plans import PlanTool
 from .background import Background
+from .channels import handlers as channel_routes
+from .channels.wiring import Chat, Options
 from .commands import handlers as command_routes
 from .commands.registry import Commands
 from .commands.rules import RuleCommands
 from .commands.session import SessionCommands
+from .context.persona import Persona
 from .credentials import Credentials
 from .errors import Unavailable
 from .notebooks import handlers as document_routes
@@ -102,6 +105,19 @@ class AgentApp(ExtensionApp):
     lend_magic = Bool(
         True, help="Lend %%agent to Python kernels in which Jupyter Agent is not installed."
     ).tag(config=True)
+    chat = Bool(True, help="Connect to the chat services that are set up.").tag(config=True)
+    chat_patience = Float(
+        60,
+        min=0.01,
+        help="A request that waits this long goes to the owner's direct chat, and so does the end"
+        " of a turn that took this long with no page in sight.",
+    ).tag(config=True)
+    chat_interval = Float(
+        1, min=0.01, help="Seconds between a streamed reply's edits, and before the first retry."
+    ).tag(config=True)
+    chat_file_limit = Int(
+        50_000_000, min=1, help="The most bytes of a file that comes from a chat, or goes to one."
+    ).tag(config=True)
 
     @default("home")
     def _default_home(self) -> str:
@@ -138,6 +154,7 @@ class AgentApp(ExtensionApp):
         self._providers = Providers(self._home, os.environ, self._secrets)
         self._wire_sessions()
         self._wire_notebooks()
+        self._wire_chat()
         self._wire_surfaces()
 
     def _guard_secrets(self) -> None:
@@ -210,6 +227,23 @@ class AgentApp(ExtensionApp):
         listen(schema_id=f"{_EVENTS}/kernel_actions/v1", listener=self._kernel_acted)
         listen(schema_id=f"{_EVENTS}/contents_service/v1", listener=self._contents_acted)
 
+    def _wire_chat(self) -> None:
+        records, approvals, commands = self._records, self._approvals, self._commands
+        persona = Persona(self._home, self.log)
+        self._chat = chat = Chat(
+            Options(self.chat, self.chat_patience, self.chat_interval, self.chat_file_limit),
+            {**os.environ, **self._secrets.chat},
+            *(self._database, self._events, self._secrets, self._background, self._pages, persona),
+        )
+        chat.wire_outgoing(records, approvals, commands)
+        chat.wire_incoming(
+            *(records, approvals, self._sessions, self._queue, self._speaker, commands),
+            *(self._documents, self._storage, self._kernels, self._paths),
+        )
+        chat.wire_agent(records, self._toolbox, self._conversations, self._paths)
+        self._conversations.instructors.append(persona.instructions)
+        self._route(channel_routes, chat=chat)
+
     def _wire_surfaces(self) -> None:
         events, sessions, queue = self._events, self._sessions, self._queue
         background, warmer, root = self._background, self._warmer, self._root
@@ -244,6 +278,7 @@ class AgentApp(ExtensionApp):
             sessions=sessions,
             approvals=self._approvals,
             catalogue=self._catalogue,
+            channels=self._chat.status,
         )
         self._providers.on_change += [
             self._conversations.renew,
@@ -311,7 +346,9 @@ class AgentApp(ExtensionApp):
 
     async def stop_extension(self) -> None:
         self._documents.stopping.set()
+        await self._chat.stop_listening()
         await self._queue.close()
+        await self._chat.close()
         await self._documents.close()
         self._kernels.close()
         await self._background.close()

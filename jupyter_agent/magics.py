@@ -14,12 +14,14 @@ import shlex
 from typing import Any, NamedTuple
 
 MIME = "application/vnd.jupyter-agent+json"
+CHAT_MIME = "application/vnd.jupyter-agent.chat+json"
 METADATA_KEY = "jupyter_agent"
 USAGE = (
     "Put %%agent [--runtime R] [--model M] [--mode MODE] [--new] on a cell's first line,"
     " and the prompt on the lines below it."
 )
 CARDS = ("approvals",)
+CHATS = ("slack",)
 UNSENT = "Jupyter Agent answers this prompt in JupyterLab or Notebook. Elsewhere nothing is sent."
 
 
@@ -86,10 +88,20 @@ def load_ipython_extension(ipython: Any) -> None:
         find what drives the price, and plot it
 
         %agent approvals
+
+        %agent slack
         """
+        if cell is None and line.strip().lower() in CHATS:
+            name = line.strip().lower()
+            text = f"The Jupyter server is asked to continue this session in {name.title()}."
+            display({CHAT_MIME: {"channel": name}, "text/plain": text}, raw=True)
+            return
         if cell is None:
             if line.strip().lower() not in CARDS:
-                raise UsageError(f"%agent shows a card: {', '.join(CARDS)}. {USAGE}")
+                raise UsageError(
+                    f"%agent shows a card: {', '.join(CARDS)}. Or it continues in a chat:"
+                    f" {', '.join(CHATS)}. {USAGE}"
+                )
             card = {"card": line.strip().lower()}
             display({MIME: card, "text/plain": "This card shows in JupyterLab."}, raw=True)
             return

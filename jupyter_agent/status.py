@@ -1,8 +1,10 @@
 """The routes that say what is ready, and describe the API."""
 
 import contextlib
+from collections.abc import Awaitable, Callable
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 from . import __version__
 from .approvals.manager import Approvals
@@ -23,26 +25,28 @@ class _Handler(AgentHandler):
         sessions: Sessions,
         approvals: Approvals,
         catalogue: Catalogue,
+        channels: Callable[[], Awaitable[list[dict[str, Any]]]],
     ) -> None:
         self.root, self.events, self.sessions = root, events, sessions
-        self.approvals, self.catalogue = approvals, catalogue
+        self.approvals, self.catalogue, self.channels = approvals, catalogue, channels
 
 
 class StatusHandler(_Handler):
     _track_activity = False
 
     @needs("read")
-    def get(self) -> None:
+    async def get(self) -> None:
         status = {"version": __version__, "root": str(self.root), "ready": True, "problem": None}
         try:
             counts = {
                 "seq": self.events.last,
                 "sessions": len(self.sessions.find()),
                 "approvals": len(self.approvals.find("pending")),
+                "channels": await self.channels(),
             }
         except AgentError as error:
             status |= {"ready": False, "problem": str(error)}
-            counts = {"seq": 0, "sessions": 0, "approvals": 0}
+            counts = {"seq": 0, "sessions": 0, "approvals": 0, "channels": []}
         self.answer(status | counts | {"mode": self.sessions.default_mode})
 
 

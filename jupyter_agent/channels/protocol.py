@@ -142,11 +142,11 @@ class Adapter(Protocol):
     async def run(self, listener: Listener) -> None:
         """Stay connected until cancelled, then close all. `Rejected` means a token is bad."""
 
-    def split(self, markdown: str) -> list[str]:
+    def split(self, markdown: str, growing: bool = False) -> list[str]:
         """The messages that say this, in the service's markup, and each within its limit.
 
-        None can notify anyone or unfurl. It is pure, may run in a thread, and is also given
-        unfinished Markdown. Blank text gives none.
+        None can notify anyone or unfurl. It is pure, and may run in a thread. Blank text gives
+        none. `growing` Markdown is unfinished, so half a link or an open mark should not show.
         """
 
     def has_room(self, place: Place) -> bool:

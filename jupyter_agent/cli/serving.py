@@ -34,6 +34,7 @@ def serve() -> None:
         [
             *("--ip=127.0.0.1", "--port=0", "--no-browser", "--allow-root", "--log-level=WARN"),
             *("--ServerApp.sock=", "--ServerApp.certfile=", "--ServerApp.keyfile="),
+            "--AgentApp.chat=False",  # it would take messages from the user's own server
             "--ServerApp.no_browser_open_file=True",
             "--ServerApp.shutdown_no_activity_timeout=0",
             f"--ServerApp.root_dir={root}",

@@ -3,7 +3,7 @@
 import asyncio
 import shutil
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,8 +18,17 @@ from ..tools.registry import Toolbox
 from .catalogue import Catalogue
 from .records import Session, StoredTranscript
 
-# The runtime, the model, the notebook's folder, and the count of renewals.
-Terms = tuple[str | None, str | None, Path, int]
+
+@dataclass(frozen=True)
+class Terms:
+    """A connection is made anew when any of these has changed."""
+
+    runtime: str | None
+    model: str | None
+    folder: Path  # the notebook's
+    renewals: int
+    instructions: str
+    extra_tools: tuple[str, ...]
 
 
 @dataclass
@@ -59,39 +68,47 @@ class Conversations:
         self._locks: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._rehearsed: set[str | None] = set()
         self._renewals = 0
+        # Each adds to a session's standing instructions.
+        self.instructors: list[Callable[[Session], Awaitable[str]]] = []
         self._timers: dict[str, asyncio.TimerHandle] = {}
 
     async def connect(self, session: Session) -> Connection:
         """It stays open until `rest` or `close` is called."""
         async with self._locks[session.id]:
             self._stop_timer(session.id)
-            if session.id in self._open and self._open[session.id].terms != self._terms(session):
+            terms = await self._terms(session)
+            if session.id in self._open and self._open[session.id].terms != terms:
                 await self._open.pop(session.id).conversation.close()
             if session.id not in self._open:
-                self._open[session.id] = await self._connect(session)
+                self._open[session.id] = await self._connect(session, terms)
             return self._open[session.id]
 
-    def _terms(self, session: Session) -> Terms:
-        return session.runtime, session.model, self._paths.folder(session.notebook), self._renewals
+    async def _terms(self, session: Session) -> Terms:
+        added = [await instruct(session) for instruct in self.instructors]
+        instructions = "\n\n".join(filter(None, [fill("sessions/instructions.md"), *added]))
+        return Terms(
+            *(session.runtime, session.model, self._paths.folder(session.notebook), self._renewals),
+            *(self._secrets.mask(instructions), self._toolbox.extras(session.id)),
+        )
 
-    async def _connect(self, session: Session) -> Connection:
-        terms = self._terms(session)
+    async def _connect(self, session: Session, terms: Terms) -> Connection:
         transcript = StoredTranscript(self._database, session.id, session.runtime or "")
         if is_new := transcript.is_empty:
             transcript.replace([])
-        conversation = await self._open_conversation(session, transcript)
+        conversation = await self._open_conversation(session, terms, transcript)
         return Connection(conversation, terms, is_new)
 
-    async def _open_conversation(self, session: Session, transcript: Transcript) -> Conversation:
+    async def _open_conversation(
+        self, session: Session, terms: Terms, transcript: Transcript
+    ) -> Conversation:
         runtime = await self._catalogue.runtime(session.runtime or "")
         self._rehearsed.add(session.runtime)
         folder = self._database.folder / "sessions" / session.id
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        tools = await asyncio.to_thread(self._toolbox.specs)
-        instructions = fill("sessions/instructions.md")
+        tools = await asyncio.to_thread(self._toolbox.specs, terms.extra_tools)
         setup = Setup(
-            *(session.model, instructions, tools, folder, transcript, self._children),
-            *(session.id, self._paths.folder(session.notebook), self._paths, self._secrets),
+            *(session.model, terms.instructions, tools, folder, transcript, self._children),
+            *(session.id, terms.folder, self._paths, self._secrets),
         )
         return await runtime.connect(setup)
 
@@ -100,7 +117,8 @@ class Conversations:
         if draft.runtime and draft.runtime not in self._rehearsed:
             self._rehearsed.add(draft.runtime)
             try:
-                await (await self._open_conversation(draft, _NoTranscript())).close()
+                terms = await self._terms(draft)
+                await (await self._open_conversation(draft, terms, _NoTranscript())).close()
             finally:
                 await self.delete(draft.id)
 

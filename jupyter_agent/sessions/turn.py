@@ -2,7 +2,6 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable
 from dataclasses import asdict, replace
 from logging import Logger
 from typing import Any
@@ -11,18 +10,17 @@ from ..approvals.gate import Denied, Gate
 from ..approvals.modes import Mode, is_looser
 from ..approvals.request import Approval
 from ..errors import AgentError
-from ..runtimes.protocol import Usage
+from ..runtimes.protocol import Planning, Usage
 from ..secrets import Secrets
 from ..store.events import EventLog
 from ..tools.clipping import clip
-from ..tools.protocol import Action, Caller, Image, Outdated, Proposal, Result
+from ..tools.protocol import Action, Image, Outdated, Proposal, Result
 from ..tools.registry import Toolbox
 from .records import Records, Session, TurnRecord
 
 TEXT_INTERVAL = 0.025  # pieces of text that come faster than this share one event
 LOGGED_RESULT = 2000
 REPLANS = 5
-Planning = Callable[[Caller], Awaitable[Action]]
 
 
 class Turn:
@@ -170,6 +168,8 @@ class Turn:
             status, result = "interrupted", Result("Stopped.", is_error=True)
             try:
                 status, result = await self._attempt(plan)
+                for hear in self._toolbox.on_result:
+                    await hear(self, name, result)
             finally:
                 result = replace(result, text=self._secrets.mask(result.text))
                 self._report(status, result)

@@ -2,12 +2,12 @@
 
 import functools
 import inspect
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from typing import TYPE_CHECKING, Annotated, Any, get_args, get_origin
 
 from ..errors import AgentError
 from ..validation import parse
-from .protocol import Action, Caller, ToolSpec
+from .protocol import Action, Caller, Result, ToolSpec
 
 if TYPE_CHECKING:
     from pydantic import BaseModel
@@ -61,18 +61,31 @@ def _lean(field: dict[str, Any]) -> dict[str, Any]:
 class Toolbox:
     def __init__(self) -> None:
         self._tools: dict[str, Tool] = {}
+        self._conditions: dict[str, Callable[[str], bool]] = {}
+        # Each is awaited with the tool's name, before the model gets a call's result.
+        self.on_result: list[Callable[[Caller, str, Result], Awaitable[None]]] = []
 
-    def add(self, owner: object) -> None:
-        """Offer each method of `owner` that is marked `@tool`."""
+    def add(self, owner: object, offered: Callable[[str], bool] | None = None) -> None:
+        """Offer each method of `owner` that is marked `@tool`; `offered` picks the sessions."""
         for name, member in vars(type(owner)).items():
             if getattr(member, "is_tool", False):
                 self._tools[name] = Tool(getattr(owner, name))
+                if offered:
+                    self._conditions[name] = offered
 
-    def specs(self) -> list[ToolSpec]:
+    def extras(self, session: str) -> tuple[str, ...]:
+        """The tools that this session has, and not every session."""
+        return tuple(name for name, offered in self._conditions.items() if offered(session))
+
+    def specs(self, extras: Sequence[str] = ()) -> list[ToolSpec]:
         """The first call imports pydantic, so make it off the event loop."""
-        return [tool.spec for tool in self._tools.values()]
+        return [self._tools[name].spec for name in (*self._common, *extras)]
+
+    @property
+    def _common(self) -> list[str]:
+        return [name for name in self._tools if name not in self._conditions]
 
     def find(self, name: str) -> Tool:
         if name not in self._tools:
-            raise AgentError(f"There is no tool {name!r}. The tools: {', '.join(self._tools)}.")
+            raise AgentError(f"There is no tool {name!r}. The tools: {', '.join(self._common)}.")
         return self._tools[name]

@@ -1,0 +1,134 @@
+"""Answers to requests, by a card's button or by typing. The gate decides who may give one."""
+
+import contextlib
+from datetime import datetime
+
+from ..approvals.manager import Approvals
+from ..approvals.request import Answer
+from ..background import Background
+from ..errors import AgentError, Conflict, Forbidden, NotFound
+from ..people import Person
+from ..sessions.records import Records
+from .connection import Connection
+from .delivery import lacks_code
+from .engagement import Typed, answer_in
+from .outbox import Item, Outbox
+from .protocol import Adapter, Click, Incoming, Rejected
+from .relay import Relay
+from .threads import Address
+from .whispers import Whispers
+
+LOOK_BACK = 100  # messages, for the card that a typed answer follows
+LATE_SECONDS = 60
+
+
+class Answers:
+    def __init__(
+        self,
+        approvals: Approvals,
+        records: Records,
+        outbox: Outbox,
+        relay: Relay,
+        whispers: Whispers,
+        background: Background,
+    ) -> None:
+        self._approvals, self._records, self._outbox = approvals, records, outbox
+        self._relay, self._whispers, self._background = relay, whispers, background
+
+    def clicked(self, connection: Connection, click: Click) -> None:
+        async def answer(adapter: Adapter) -> None:
+            person = await connection.person(adapter, click.sender)
+            try:
+                self._answer(connection, click, person)
+            except AgentError as error:
+                self._whispers.tell(adapter, click.place, click.sender, str(error))
+
+        if connection.adapter:
+            self._background.start(answer(connection.adapter))
+
+    def editable(self, connection: Connection, click: Click) -> str | None:
+        try:
+            self._card(connection, click)
+            approval = self._approvals.get(click.request)
+            if approval.status != "pending":
+                raise Conflict(approval.fate)
+            if click.sender != connection.access.owner:
+                raise Forbidden("Only the owner can edit the code.")
+            if not approval.editable:
+                raise Conflict("This request cannot be edited.")
+        except AgentError as error:
+            if connection.adapter:
+                self._whispers.tell(connection.adapter, click.place, click.sender, str(error))
+            return None
+        return approval.proposal.code
+
+    async def typed(self, connection: Connection, adapter: Adapter, message: Incoming) -> bool:
+        """False if the message is no answer, or there is nothing for it to answer."""
+        # On a phone, an answer is easily typed beside the card's thread rather than in it.
+        is_beside = message.is_direct and message.opens_thread
+        typed = answer_in(message.text, is_direct=message.is_direct and not is_beside)
+        if typed is None:
+            return False
+        address = Address.of(connection.name, message.place)
+        cards = [
+            card
+            for approval in self._approvals.find("pending")
+            for card in self._outbox.about(approval.id)
+            if card.address == address or (is_beside and card.address[:2] == address[:2])
+        ]
+        try:
+            if not cards:
+                self._refuse_if_late(address, message)
+                return False
+            if len(cards) > 1:
+                raise Conflict("Several requests wait. Use the buttons on the one that you mean.")
+            await self._answer_typed(connection, adapter, message, typed, cards[0])
+        except (Conflict, Forbidden, NotFound, Rejected) as error:
+            self._whispers.tell(adapter, message.place, message.sender, str(error))
+        return True
+
+    async def _answer_typed(
+        self, connection: Connection, adapter: Adapter, message: Incoming, typed: Typed, card: Item
+    ) -> None:
+        """A repeated or delayed "approve" must not answer a card that its writer never saw."""
+        place, shown = card.address.place, await self._outbox.arrival(card.id)
+        earlier = {each.id for each in await adapter.history(place, message.id, LOOK_BACK)}
+        if not (shown and shown.messages[-1][0] in earlier):
+            raise Conflict("That was not taken for an answer, as it does not follow the request.")
+        click = Click(card.about or "", message.sender, place, typed.choice, typed.note)
+        self._answer(connection, click, await connection.person(adapter, message.sender))
+
+    def _refuse_if_late(self, address: Address, message: Incoming) -> None:
+        """Someone else was just quicker. "Yes" may be a reply to the agent, though."""
+        card = self._outbox.last_card(address)
+        typed = answer_in(message.text, is_direct=False)
+        if card and typed and not typed.note:
+            with contextlib.suppress(NotFound):
+                approval = self._approvals.get(card.about or "")
+                decided = datetime.fromisoformat(approval.decided_at or approval.created_at)
+                if message.sent < decided.timestamp() + LATE_SECONDS:
+                    raise Conflict(approval.fate)
+
+    def _card(self, connection: Connection, click: Click) -> Item:
+        """A request can be answered only in a chat where it was shown."""
+        for card in self._outbox.about(click.request):
+            if card.address[:2] == (connection.name, click.place.chat):
+                return card
+        raise NotFound("This request is not known here. It may be from another Jupyter server.")
+
+    def _answer(self, connection: Connection, click: Click, person: Person) -> None:
+        card, choice = self._card(connection, click), click.choice
+        if choice != "deny" and lacks_code(card):
+            raise Conflict("Its code could not be shown here, so approve it in Jupyter.")
+        answer = Answer(
+            "deny" if choice == "deny" else "approve",
+            click.note or None,
+            rest_of_turn=choice == "rest_of_turn",
+            always=choice == "always",
+            code=click.code if choice == "edit" else None,
+        )
+        approval = self._approvals.answer(click.request, answer, person)
+        # Whoever answers from a chat is there, and wants to see what comes of it.
+        for turn in self._records.turns(approval.session):
+            if approval.turn == turn.id or approval.id == turn.resumes:
+                self._relay.adopt(turn, card.address)

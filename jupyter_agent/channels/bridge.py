@@ -1,0 +1,164 @@
+"""From Jupyter to a chat: a thread for a session, and a message to a target."""
+
+import asyncio
+import contextlib
+import secrets
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+from ..approvals.manager import Approvals
+from ..errors import AgentError, Conflict, Forbidden, TooLarge
+from ..sessions.records import Records, Session
+from ..validation import Strict
+from .connection import Connection
+from .manager import FORM, Channels
+from .outbox import Outbox
+from .protocol import Unreachable
+from .relay import Relay
+from .routing import label
+from .threads import Address, Thread, Threads
+
+LONGEST_MESSAGE = 100_000
+
+
+@dataclass(frozen=True)
+class Destination(Strict):
+    channel: str | None = None
+    to: str | None = None  # [CHANNEL:]ID[/THREAD]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Message(Destination):
+    text: str
+    session: str | None = None
+
+
+class Bridge:
+    def __init__(
+        self,
+        channels: Channels,
+        threads: Threads,
+        records: Records,
+        approvals: Approvals,
+        outbox: Outbox,
+        relay: Relay,
+        is_command: Callable[[str], object],
+        clock: Callable[[], float],
+    ) -> None:
+        self._channels, self._threads, self._records = channels, threads, records
+        self._approvals, self._outbox, self._relay = approvals, outbox, relay
+        self._is_command, self._clock = is_command, clock
+        self._opening = asyncio.Lock()  # or a double click would open two threads
+
+    async def continue_in(
+        self, session: str, destination: Destination, *, bump: bool = True
+    ) -> tuple[Thread, bool]:
+        """The session's thread there, and whether it is new. What is under way goes on in it."""
+        found, id = self._records.session(session), secrets.token_hex(8)
+        connection, target = await self._choose(destination)
+        self._channels.require_adapter(connection)
+        address, user = await self._resolve(connection, target or connection.access.owner)
+        if address.thread:
+            raise AgentError("Name a channel. To use an existing thread, send `!attach` in it.")
+        try:
+            thread, is_new = await self.thread_for(found, address, user, id, link=True)
+        except Unreachable:
+            self._outbox.withdraw(id)
+            raise
+        turns = [t for t in self._records.turns(session) if not self._is_command(t.text)]
+        answers = [turn.answer for turn in turns if turn.status == "done" and turn.answer]
+        is_private = user == connection.access.owner
+        if bump or is_new:
+            latest = f"The latest answer:\n\n{answers[-1]}" if answers and is_private else ""
+            self._outbox.say(thread.address, f"{id}.latest", latest or "Reply here to go on.")
+        for turn in turns:
+            # A guest's turn has its own thread, and one that only waits may be private.
+            if is_private or turn.status == "running":
+                self._relay.adopt(turn, thread.address)
+        for approval in self._approvals.find("pending", session):
+            asker = self._threads.turn(approval.turn)
+            if is_private or (asker and asker.address == thread.address):
+                self._relay.show_card(self._approvals.describe(approval), thread.address)
+        return thread, is_new
+
+    def threads_of(self, session: str) -> list[Thread]:
+        return self._threads.of(self._records.session(session).id)
+
+    def leave(self, session: str) -> bool:
+        threads = self.threads_of(session)
+        for thread in threads:
+            self._threads.save(replace(thread, session=None, engaged=False))
+            text = "The owner has taken this thread's session back to Jupyter."
+            self._outbox.say(thread.address, secrets.token_hex(8), text)
+        return bool(threads)
+
+    async def thread_for(
+        self, session: Session, top: Address, user: str | None, id: str, *, link: bool
+    ) -> tuple[Thread, bool]:
+        """With the same `id`, a second attempt finds the first one's opening message."""
+        async with self._opening:
+            for thread in self._threads.of(session.id):
+                if thread.address[:2] == top[:2]:
+                    return self._threads.save(replace(thread, engaged=True)), False
+            connection = await self._channels.get(top.channel)
+            how = "continues in this thread" if link else "has news for you"
+            self._outbox.say(top, id, f"{label(session)} {how}.")
+            if not ((opening := await self._outbox.arrival(id)) and connection.adapter):
+                raise Unreachable(f"{connection.title} does not answer. Try again in a moment.")
+            adapter, title = connection.adapter, session.name or "Jupyter"
+            place, url = await adapter.thread_under(top.chat, opening.messages[0][0], title), None
+            with contextlib.suppress(AgentError):
+                url = await adapter.link(place)
+            linked = self._records.session(session.id).id if link else None
+            address = Address.of(top.channel, place)
+            thread = Thread(address, user, linked, read_to=self._clock(), link=url)
+            return self._threads.save(thread), True
+
+    async def send(self, message: Message) -> dict[str, Any]:
+        if not message.text.strip():
+            raise AgentError("The message is empty.")
+        if len(message.text) > LONGEST_MESSAGE:
+            raise TooLarge(f"A message may have {LONGEST_MESSAGE:,} characters at most.")
+        threads = self.threads_of(message.session) if message.session else []
+        if threads and not message.to:
+            address = threads[0].address
+            message = replace(message, to=f"{address.channel}:{address.chat}/{address.thread}")
+        connection, target = await self._choose(message)
+        access = connection.access
+        address, _ = await self._resolve(connection, target or access.home or access.owner)
+        self._outbox.say(address, id := secrets.token_hex(8), message.text)
+        sent = connection.adapter is not None and await self._outbox.arrival(id) is not None
+        return {**address._asdict(), "thread": address.thread or None, "sent": sent}
+
+    async def _choose(self, destination: Destination) -> tuple[Connection, str]:
+        """The target's own channel, then the one named, then the first that has a home."""
+        own, _, target = (destination.to or "").strip().rpartition(":")
+        await self._channels.installed()
+        if name := own or destination.channel:
+            connection = await self._channels.get(name.strip().lower())
+        elif configured := self._channels.configured:
+            connection = max(configured, key=lambda c: (bool(c.access.home), bool(c.access.owner)))
+        else:
+            raise Conflict(f"No chat service is set up. Choose {FORM}.")
+        if connection.state in ("off", "failed"):
+            self._channels.require_adapter(connection)
+        return connection, target
+
+    async def _resolve(self, connection: Connection, target: str) -> tuple[Address, str | None]:
+        """The address, and the user if it is their direct chat."""
+        name, service, access = connection.name, connection.settings.service, connection.access
+        id, _, thread = target.partition("/")
+        if not id:
+            raise Conflict(f"Nobody is paired with {connection.title} yet. Choose {FORM}.")
+        if service.is_user(id):
+            if not access.allows_user(id):
+                raise Forbidden(f"{id} is neither the owner nor a guest.")
+            chat = await self._channels.require_adapter(connection).direct(id)
+            return Address(name, chat, thread), id
+        if not service.is_chat(id):
+            raise AgentError(f"The target must be a {connection.title} channel's or user's id.")
+        user = self._threads.direct_with(name, id)
+        if not (access.allows_user(user) if user else access.allows_chat(id, is_direct=False)):
+            raise Forbidden(f"{id} is not among the allowed channels.")
+        return Address(name, id, thread), user

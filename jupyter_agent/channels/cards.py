@@ -1,0 +1,123 @@
+"""A request, as `Approvals.describe` gives it, made into a card that any service can show."""
+
+import difflib
+from collections.abc import Mapping
+from typing import Any
+
+from ..tools.clipping import revealed, shorten
+from .protocol import Card, Choice
+
+Request = Mapping[str, Any]
+
+_LONGEST_COMPARED = 100_000
+_LONGEST_LINE = 1000
+_EXTENSIONS = {"python": "py", "bash": "sh", "diff": "diff"}
+_SURFACES = {
+    "rest": "over the API",
+    "cli": "on the command line",
+    **dict.fromkeys(("card", "panel", "notebook"), "in Jupyter"),
+}
+_UNANSWERED = {
+    "expired": "Expired, which counts as a denial.",
+    "cancelled": "Withdrawn: its turn was stopped.",
+}
+
+
+def shown_code(request: Request) -> str:
+    """All that would run. For a change that runs nothing, what goes as well as what comes."""
+    code, before = request["code"], request["before"]
+    if _is_diff(request):
+        if len(code) + len(before) > _LONGEST_COMPARED:  # comparing takes quadratic time
+            lines = [f"-{line}" for line in before.split("\n")]
+            lines += [f"+{line}" for line in code.split("\n")]
+        else:
+            new = code.split("\n") if code else []
+            lines = list(difflib.unified_diff(before.split("\n"), new, lineterm=""))[2:]
+        code = "\n".join(lines) or code
+    return revealed(code)
+
+
+def file_name(request: Request) -> str:
+    return f"request-{request['id']}.{_EXTENSIONS.get(_language(request), 'txt')}"
+
+
+def card(request: Request, limit: int, *, uploaded: bool) -> Card:
+    """Code over `limit` went ahead as a file. If that failed, nobody can approve it from here."""
+    code, details = shown_code(request), _details(request)
+    choices, language = _choices(request), _language(request)
+    if request["edited"] is not None:
+        code, language = shorten(revealed(request["edited"]), limit), request["language"]
+    elif len(code) > limit:
+        code = ""
+        choices = tuple(choice for choice in choices if choice != "edit")
+        if uploaded:
+            details.append(f"The code is too long for this card. It is in {file_name(request)}.")
+        else:
+            details.append("The code is too long to show here, so approve it in Jupyter.")
+            choices = ("deny",)
+    is_open = request["status"] == "pending"
+    typed = "approve, or deny and a note" if len(choices) > 1 else "deny and a note"
+    return Card(
+        request["id"],
+        request["title"],
+        _context(request),
+        tuple(shorten(line, _LONGEST_LINE) for line in details),
+        request["caution"],
+        code,
+        language,
+        choices if is_open else (),
+        f"Or type: {typed}." if is_open else _outcome(request),
+    )
+
+
+def _is_diff(request: Request) -> bool:
+    return bool(request["before"]) and request["effect"] != "run"
+
+
+def _language(request: Request) -> str:
+    return "diff" if _is_diff(request) else str(request["language"])
+
+
+def _choices(request: Request) -> tuple[Choice, ...]:
+    lasting = request["kind"] == "tool" and not request["caution"]
+    offered: dict[Choice, object] = {
+        "approve": True,
+        "rest_of_turn": lasting,
+        "always": lasting and request["rule"],
+        "edit": request["editable"],
+        "deny": True,
+    }
+    return tuple(choice for choice, is_offered in offered.items() if is_offered)
+
+
+def _context(request: Request) -> str:
+    """The session's name is left out: it is someone's first prompt, and others may read this."""
+    person = request["asker"]["person"]
+    who = "the owner" if person["is_owner"] else f"guest {person['name']} ({person['id']})"
+    return " · ".join(filter(None, [request["notebook"] or request["path"], f"for {who}"]))
+
+
+def _details(request: Request) -> list[str]:
+    if plan := request["plan"]:
+        risks = [f"Risks, in the agent's words: {plan['risks']}"] if plan["risks"] else []
+        grants = [f"Approving allows: {grant}" for grant in request["grants"]]
+        return [f"The agent's plan: {plan['summary']}", *risks, *grants]
+    is_relevant = request["always"] or request["status"] == "pending"
+    return [f"Always: {request['rule']}"] if is_relevant and "always" in _choices(request) else []
+
+
+def _outcome(request: Request) -> str:
+    if request["status"] in _UNANSWERED:
+        return _UNANSWERED[request["status"]]
+    where = request["where"] or "panel"
+    terms = [
+        f"{request['status'].capitalize()} by {request['by'] or 'the owner'}"
+        f" {_SURFACES.get(where, f'in {where.title()}')}",
+        request["edited"] is not None and "after an edit",
+        request["rest_of_turn"] and "with the rest of the turn",
+        request["always"] and "and from now on",
+    ]
+    # A note from elsewhere was written for the agent, not for whoever reads this thread.
+    note = request["note"] if where not in _SURFACES else None
+    ending = f": {shorten(note, _LONGEST_LINE)}" if note else "."
+    return ", ".join(filter(None, terms)) + ending

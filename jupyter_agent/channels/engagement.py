@@ -1,0 +1,80 @@
+"""Whether a message is meant for the agent, and what it asks."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+from .protocol import Choice, Incoming
+from .settings import Access
+
+Verdict = Literal["handle", "disengage", "ignore"]
+
+# A service's own composer takes a leading slash, so "!" stands in for it.
+_COMMAND = re.compile(r"[!/]([A-Za-z][\w:-]*)(?:\s+(.*))?", re.DOTALL)
+_DENIAL = re.compile(r"!?deny(?:[\s:,.!]+(.*))?", re.DOTALL | re.IGNORECASE)
+_APPROVALS: dict[str, Choice] = {
+    "approve": "approve",
+    "approved": "approve",
+    "approve all": "rest_of_turn",
+    "always": "always",
+}
+# Among other people, these may be meant for one of them.
+_DIRECT_ANSWERS: dict[str, Choice] = {"yes": "approve", "no": "deny"}
+_ASKS_FOR_THREAD = re.compile(
+    r"(?:(?:please|can you|could you|would you)\s+){0,2}"
+    r"(?:read|summari[sz]e|sum up|recap|review|catch up on|go through|look at)\s+"
+    r"(?:this|the)\s+(?:(?:whole|entire|full)\s+)?thread\b",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Command:
+    name: str
+    argument: str
+
+    @property
+    def text(self) -> str:
+        return f"/{self.name} {self.argument}".strip()
+
+
+@dataclass(frozen=True)
+class Typed:
+    """A typed answer to a request."""
+
+    choice: Choice
+    note: str = ""
+
+
+def judge(message: Incoming, access: Access, *, engaged: bool) -> Verdict:
+    """A stranger changes nothing, not even by mentioning someone."""
+    if not (
+        message.author == "person"
+        and access.allows_user(message.sender)
+        and access.allows_chat(message.place.chat, is_direct=message.is_direct)
+    ):
+        return "ignore"
+    if message.is_direct or message.mentions_us:
+        return "handle"
+    if not engaged:
+        return "ignore"
+    return "disengage" if message.mentions_others else "handle"
+
+
+def command_in(text: str) -> Command | None:
+    match = _COMMAND.fullmatch(text.strip())
+    return Command(match[1].lower(), (match[2] or "").strip()) if match else None
+
+
+def answer_in(text: str, *, is_direct: bool) -> Typed | None:
+    """Only a whole message approves, so "approve of that?" and "always use logs" do not."""
+    if denial := _DENIAL.fullmatch(text.strip()):
+        return Typed("deny", (denial[1] or "").strip())
+    words = " ".join(text.lower().split()).strip("!.`*")
+    choice = _APPROVALS.get(words) or (_DIRECT_ANSWERS.get(words) if is_direct else None)
+    return Typed(choice) if choice else None
+
+
+def asks_for_thread(text: str) -> bool:
+    """Only at the start, so that "don't read this thread" does not."""
+    return bool(_ASKS_FOR_THREAD.match(text.strip()))

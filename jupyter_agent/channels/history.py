@@ -1,0 +1,81 @@
+"""What the model is told of the thread that a message came from."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from ..people import Person
+from ..templates import fill
+from ..tools.clipping import count, shorten, size
+from .protocol import Incoming
+from .settings import Access
+
+MOST_MESSAGES = 30
+MOST_BYTES = 12_000
+LONGEST_MESSAGE = 2000
+LONGEST_NAME = 80
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    messages: Sequence[Incoming] = ()  # oldest first
+    withheld: int = 0
+    has_untrusted: bool = False
+
+
+def is_trusted(message: Incoming, access: Access) -> bool:
+    return message.author == "us" or (
+        message.author == "person" and access.allows_user(message.sender)
+    )
+
+
+def excerpt(messages: Sequence[Incoming], access: Access, *, with_strangers: bool) -> Excerpt:
+    """The latest that fit. Those of strangers and bots are only counted, unless asked for."""
+    kept, room, withheld = list[Incoming](), MOST_BYTES, 0
+    for message in reversed(messages[-MOST_MESSAGES:]):
+        if not (with_strangers or is_trusted(message, access)):
+            withheld += 1
+        elif (room := room - size(_text(message))) >= 0:
+            kept.append(message)
+    return Excerpt(kept[::-1], withheld, not all(is_trusted(m, access) for m in kept))
+
+
+def describe(found: Excerpt, access: Access, names: Mapping[str, str]) -> str:
+    """As JSON, so that no message can pass for two, or for someone else's."""
+    lines = []
+    for message in found.messages:
+        name = shorten(names.get(message.sender, message.sender), LONGEST_NAME)
+        role = "owner" if message.sender == access.owner else "guest"
+        if message.author == "us":
+            name, role = "you", "agent"
+        elif not is_trusted(message, access):
+            role = "untrusted"
+        lines.append(_json({"from": name, "role": role, "text": _text(message)}))
+    parts = [fill("channels/history.md", messages="\n".join(lines))] if lines else []
+    if found.has_untrusted:
+        parts.append(fill("channels/untrusted.md"))
+    if found.withheld:
+        parts.append(fill("channels/withheld.md", messages=count(found.withheld, "message")))
+    return "\n".join(parts)
+
+
+def origin(title: str, message: Incoming, sender: Person) -> str:
+    place = message.place
+    return fill(
+        "channels/origin.md",
+        service=title,
+        chat=f"{'a direct chat' if message.is_direct else 'a shared channel'} ({place.chat})",
+        thread=place.thread or "none",
+        role="the owner" if sender.is_owner else "a guest",
+        name=_json(shorten(sender.name, LONGEST_NAME)),
+        id=sender.id,
+    )
+
+
+def _text(message: Incoming) -> str:
+    files = "".join(f" [file: {file.name}]" for file in message.attachments)
+    return shorten(message.text + files, LONGEST_MESSAGE)
+
+
+def _json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)

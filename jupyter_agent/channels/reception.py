@@ -1,0 +1,151 @@
+"""What becomes of one message: a pairing, an answer, a command, a turn, or nothing."""
+
+import sqlite3
+from collections.abc import Callable
+from dataclasses import replace
+from logging import Logger
+
+from ..commands.registry import Commands, Unknown
+from ..errors import AgentError, Forbidden
+from ..sessions.records import Records
+from ..templates import fill
+from .answers import Answers
+from .connection import Connection
+from .engagement import Command, command_in, judge
+from .manager import Channels
+from .outbox import Outbox
+from .protocol import Adapter, Incoming, Unreachable
+from .routing import OWNERS_COMMANDS, Routing
+from .starting import Heard, Starter
+from .threads import Address, Thread, Threads
+from .whispers import Whispers
+
+GUESTS_COMMANDS = ("help", "status", "stop", "thread")
+_NEED_A_SESSION = ("status", "stop")
+
+
+class Reception:
+    def __init__(
+        self,
+        channels: Channels,
+        threads: Threads,
+        records: Records,
+        commands: Commands,
+        routing: Routing,
+        starter: Starter,
+        answers: Answers,
+        outbox: Outbox,
+        whispers: Whispers,
+        clock: Callable[[], float],
+        log: Logger,
+    ) -> None:
+        self._channels, self._threads, self._records = channels, threads, records
+        self._commands, self._routing, self._starter = commands, routing, starter
+        self._answers, self._outbox, self._whispers = answers, outbox, whispers
+        self._clock, self._log = clock, log
+
+    async def receive(
+        self,
+        connection: Connection,
+        adapter: Adapter,
+        message: Incoming,
+        done: Callable[[], object],
+    ) -> None:
+        """After an outage it is called again, so all but the turn itself is safe to repeat."""
+        address = Address.of(connection.name, message.place)
+        direct_with = message.sender if message.is_direct else None
+        thread = self._threads.at(address) or Thread(address, direct_with, engaged=False)
+        heard = Heard(connection, adapter, message, thread, done)
+        try:
+            if not (await self._pair(heard) or await self._answers.typed(*heard[:3])):
+                await self._weigh(heard)
+        except (Unreachable, sqlite3.OperationalError):
+            raise
+        except Forbidden as error:
+            self._whispers.tell(adapter, message.place, message.sender, str(error))
+        except AgentError as error:
+            self._reply(heard, str(error))
+        except Exception:
+            self._log.exception("Jupyter Agent: a message from %s failed", connection.title)
+            if connection.access.allows_user(message.sender):
+                self._reply(heard, "Jupyter Agent itself failed. The server's log has the details.")
+
+    async def _pair(self, heard: Heard) -> bool:
+        connection, message = heard.connection, heard.message
+        if not (message.is_direct or message.mentions_us):
+            return False
+        verdict = connection.pairing.guess(message.sender, message.text, self._clock())
+        if verdict == "wrong" and not connection.access.allows_user(message.sender):
+            raise Forbidden("That code is wrong, or has expired. Get a new one in Jupyter.")
+        if verdict != "right":
+            return False
+        if not message.is_direct:
+            raise Forbidden("Others saw that code, so it is void. Send a new one in a direct chat.")
+        await self._channels.save(connection, {"owner": message.sender})
+        self._log.info("Jupyter Agent: %s in %s is the owner.", message.sender, connection.title)
+        self._threads.save(heard.thread)
+        self._reply(
+            heard, "Paired. You own this Jupyter server's agent: ask away, or send `!help`."
+        )
+        return True
+
+    async def _weigh(self, heard: Heard) -> None:
+        connection, message, thread = heard.connection, heard.message, heard.thread
+        verdict = judge(message, connection.access, engaged=bool(thread.engaged))
+        if verdict == "disengage":
+            self._threads.save(replace(thread, engaged=False))
+        elif verdict == "handle":
+            await self._handle(heard)
+        elif message.is_direct or message.mentions_us:
+            self._log.info(
+                "Jupyter Agent ignored %s in %s %s: the user or the channel is not allowed.",
+                *(message.sender, connection.title, message.place.chat),
+            )
+
+    async def _handle(self, heard: Heard) -> None:
+        message = heard.message
+        is_owner = message.sender == heard.connection.access.owner
+        is_empty = message.opens_thread and not (message.text.strip() or message.attachments)
+        command = Command("help", "") if is_empty else command_in(message.text)
+        if command is None:
+            await self._starter.start(heard, message.text)
+        elif command.name == "thread":
+            text = command.argument or "Read this thread, and sum it up."
+            await self._starter.start(heard, text, with_strangers=True)
+        elif command.name == "help":
+            self._threads.save(replace(heard.thread, engaged=True))
+            self._reply(heard, self._help(is_owner))
+        else:
+            self._check(heard, command, is_owner)
+            if command.name in OWNERS_COMMANDS:
+                self._reply(heard, await self._routing.run(command, heard.thread))
+            else:
+                await self._starter.start(heard, command.text, is_command=True)
+
+    def _check(self, heard: Heard, command: Command, is_owner: bool) -> None:
+        found, session = self._commands.find(command.text), heard.thread.session
+        if isinstance(found, Unknown) and command.name not in OWNERS_COMMANDS:
+            raise AgentError(found.message.replace("/", "!"))
+        if not (is_owner or command.name in GUESTS_COMMANDS):
+            raise Forbidden(f"Only the owner can use !{command.name}.")
+        if command.name in _NEED_A_SESSION and not session:
+            raise AgentError("This thread has no session yet.")
+        if command.name == "stop" and session and not is_owner:
+            for record in self._records.turns(session):
+                is_open = record.status in ("queued", "running")
+                if is_open and record.sender.where != heard.connection.name:
+                    raise Forbidden(
+                        "The owner is working in this session, so only they can stop it."
+                    )
+
+    def _help(self, is_owner: bool) -> str:
+        lines = [
+            f"- `!{command['usage'][1:]}`: {command['help']}"
+            for command in self._commands.describe()
+            if is_owner or command["name"] in GUESTS_COMMANDS
+        ]
+        lines += [fill("channels/owner_help.md")] if is_owner else []
+        return fill("channels/help.md", commands="\n".join(lines))
+
+    def _reply(self, heard: Heard, text: str) -> None:
+        self._outbox.say(heard.thread.address, heard.reply_id, text)

@@ -1,0 +1,147 @@
+"""Tells the owner, in their direct chat, of a request that waits and of an end that nobody saw."""
+
+import asyncio
+import contextlib
+import sqlite3
+from collections.abc import Callable
+from datetime import datetime
+
+from ..approvals.manager import Approvals
+from ..background import Background
+from ..errors import AgentError
+from ..sessions.records import Records
+from ..store.database import Database
+from ..store.events import Event, EventLog
+from ..store.waiting import Waiters
+from ..web.pages import Message, Page
+from .bridge import Bridge
+from .connection import Connection
+from .lanes import Lanes
+from .manager import Channels
+from .outbox import Outbox
+from .plots import Plots
+from .protocol import Adapter, Unreachable
+from .relay import Relay, last_words
+from .threads import Address, Threads
+
+GRACE = 0.25  # of the patience, for a page to say that a turn's end is in sight
+_LONGEST_TIMER = 60.0  # a timer stands still while a laptop sleeps, and the clock does not
+
+
+class Reminders:
+    def __init__(
+        self,
+        database: Database,
+        events: EventLog,
+        records: Records,
+        approvals: Approvals,
+        channels: Channels,
+        threads: Threads,
+        bridge: Bridge,
+        relay: Relay,
+        outbox: Outbox,
+        plots: Plots,
+        background: Background,
+        clock: Callable[[], float],
+        patience: float,
+        interval: float,
+    ) -> None:
+        self._database, self._events, self._records = database, events, records
+        self._approvals, self._channels, self._threads = approvals, channels, threads
+        self._bridge, self._relay, self._outbox, self._plots = bridge, relay, outbox, plots
+        self._clock, self._patience, self._log = clock, patience, background.log
+        self._lanes, self._news = Lanes(self._remind_next, background, interval), Waiters()
+        events.listen("approval.requested", self._requested)
+        events.listen("approval.decided", lambda event: self._drop(event["approval"]["id"]))
+        events.listen("turn.finished", self._finished)
+
+    def watched(self, page: Page, message: Message) -> None:
+        """A page that is in sight has heard of this turn's end."""
+        sql = "DELETE FROM chat_reminders WHERE id = ? AND kind = 'turn'"
+        self._database.execute(sql, str(message["turn"]))
+
+    def resume(self, connection: Connection) -> None:
+        self._news.wake(connection)
+        self._lanes.wake(connection)
+
+    def forget(self, channel: str) -> None:
+        self._database.execute("DELETE FROM chat_reminders WHERE channel = ?", channel)
+
+    async def close(self) -> None:
+        await self._lanes.close()
+
+    def _requested(self, event: Event) -> None:
+        for connection in self._owned():
+            approval, wait = self._approvals.get(event["approval"]["id"]), self._patience
+            turn = self._threads.turn(approval.turn)
+            thread = turn and self._threads.at(turn.address)
+            if thread and thread.direct_with and thread.address.channel == connection.name:
+                if thread.direct_with == connection.access.owner:
+                    continue
+                # The owner cannot see a guest's direct chat, so waiting would help nobody.
+                asker, tool = approval.asker.person, approval.tool or ""
+                if not self._approvals.approvers.may_approve(asker, tool, approval.proposal):
+                    wait = 0
+            self._add(connection, approval.id, "request", approval.session, wait)
+
+    def _finished(self, event: Event) -> None:
+        if not (owned := self._owned()) or self._threads.turn(event["turn"]):
+            return
+        first = self._events.page(0, turn=event["turn"], limit=2)[-1]
+        took = datetime.fromisoformat(event["time"]) - datetime.fromisoformat(first["time"])
+        # Whoever stopped it was there.
+        was_stopped = event["status"] == "interrupted" and not event["error"]
+        if took.total_seconds() >= self._patience and not was_stopped:
+            for connection in owned:
+                wait = GRACE * self._patience
+                self._add(connection, event["turn"], "turn", event["session"], wait)
+
+    def _owned(self) -> list[Connection]:
+        return [each for each in self._channels.configured if each.access.owner]
+
+    def _add(self, connection: Connection, id: str, kind: str, session: str, wait: float) -> None:
+        row = {"id": id, "channel": connection.name, "kind": kind, "session": session}
+        self._database.insert("chat_reminders", {**row, "due": self._clock() + wait})
+        self.resume(connection)
+
+    def _drop(self, id: str, channel: str | None = None) -> None:
+        sql = "DELETE FROM chat_reminders WHERE id = ? AND channel = coalesce(?, channel)"
+        self._database.execute(sql, id, channel)
+
+    async def _remind_next(self, connection: Connection) -> bool:
+        sql = "SELECT * FROM chat_reminders WHERE channel = ? ORDER BY due LIMIT 1"
+        row = self._database.execute(sql, connection.name).fetchone()
+        if not (row and connection.adapter):
+            return False
+        if (left := row["due"] - self._clock()) > 0:
+            with contextlib.suppress(TimeoutError):
+                async with asyncio.timeout(min(left, _LONGEST_TIMER)):
+                    await self._news.wait(connection)
+            return True
+        try:
+            if connection.access.owner:
+                await self._remind(connection, connection.adapter, row)
+        except Unreachable:
+            raise
+        except AgentError as error:
+            self._log.warning("Jupyter Agent cannot tell the owner in chat: %s", error)
+        self._drop(row["id"], connection.name)
+        return True
+
+    async def _remind(self, connection: Connection, adapter: Adapter, row: sqlite3.Row) -> None:
+        id, owner = row["id"], connection.access.owner
+        session = self._records.session(row["session"])
+        top = Address(connection.name, await adapter.direct(owner), "")
+        if any(card.address[:2] == top[:2] for card in self._outbox.about(id)):
+            return
+        # What the owner writes there must not reach a conversation that others can ask about.
+        is_private = all(thread.direct_with == owner for thread in self._threads.of(session.id))
+        key = f"{connection.name}.{id}"
+        thread, _ = await self._bridge.thread_for(session, top, owner, key, link=is_private)
+        if row["kind"] == "request":
+            self._relay.show_card(self._approvals.describe(self._approvals.get(id)), thread.address)
+            return
+        turn = self._records.turn(id)
+        await self._plots.send_kept(id, thread.address)
+        ending = last_words(turn.status, turn.error, has_spoken=bool(turn.answer))
+        self._outbox.say(thread.address, f"{key}.end", f"{turn.answer}\n\n{ending}".strip())

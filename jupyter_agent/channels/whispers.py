@@ -1,0 +1,37 @@
+"""Passing signs, which are neither kept nor sent again: a private word, and a reaction."""
+
+import contextlib
+from collections.abc import Awaitable, Callable, Hashable
+
+from ..background import Background
+from ..errors import AgentError
+from ..secrets import Secrets
+from .protocol import Adapter, Incoming, Place
+
+MOST_AT_ONCE = 50
+
+
+class Whispers:
+    def __init__(self, secrets: Secrets, background: Background) -> None:
+        self._secrets, self._background = secrets, background
+        self._under_way: set[Hashable] = set()
+
+    def tell(self, adapter: Adapter, place: Place, user: str, text: str) -> None:
+        text = self._secrets.mask(text)
+        self._try((place, user, text), lambda: adapter.whisper(place, user, text))
+
+    def acknowledge(self, adapter: Adapter, message: Incoming) -> None:
+        """One at a time for each chat, so that a burst leaves no backlog."""
+        self._try(message.place.chat, lambda: adapter.react(message.place, message.id, "eyes"))
+
+    def _try(self, key: Hashable, call: Callable[[], Awaitable[None]]) -> None:
+        async def attempt() -> None:
+            try:
+                with contextlib.suppress(AgentError):
+                    await call()
+            finally:
+                self._under_way.discard(key)
+
+        if key not in self._under_way and len(self._under_way) < MOST_AT_ONCE:
+            self._under_way.add(key)
+            self._background.start(attempt())

@@ -1,0 +1,184 @@
+"""Joins the parts of the chat layer to each other, and to the server's."""
+
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from ..approvals.manager import Approvals
+from ..background import Background
+from ..commands.registry import Commands
+from ..context.persona import Persona
+from ..notebooks.documents import Documents
+from ..notebooks.kernels import Kernels
+from ..notebooks.storage import Storage
+from ..secrets import Secrets
+from ..sessions.conversations import Conversations
+from ..sessions.manager import Sessions
+from ..sessions.queue import Queue
+from ..sessions.records import Records, Session
+from ..sessions.speaker import Speaker
+from ..store.database import Database
+from ..store.events import EventLog
+from ..templates import fill
+from ..tools.paths import Paths
+from ..tools.registry import Toolbox
+from ..web.pages import Pages
+from .activity import Activity
+from .answers import Answers
+from .arrivals import Arrivals
+from .bridge import Bridge
+from .connection import Connection, Hearers
+from .continuing import Continuing
+from .delivery import Delivery
+from .intake import Intake
+from .manager import Channels
+from .outbox import Outbox
+from .plots import Plots
+from .reception import Reception
+from .relay import Relay
+from .reminders import Reminders
+from .routing import Routing
+from .starting import Starter
+from .threads import Threads
+from .tools import ChatTools
+from .whispers import Whispers
+
+
+@dataclass(frozen=True)
+class Options:
+    enabled: bool
+    patience: float
+    interval: float
+    file_limit: int
+    clock: Callable[[], float] = time.time
+
+
+class Chat:
+    def __init__(
+        self,
+        options: Options,
+        environment: Mapping[str, str],
+        database: Database,
+        events: EventLog,
+        secrets: Secrets,
+        background: Background,
+        pages: Pages,
+        persona: Persona,
+    ) -> None:
+        self._options, self._database, self._events = options, database, events
+        self._secrets, self._background, self._pages = secrets, background, pages
+        self._hearers = Hearers(lambda: pages.broadcast({"type": "channels.updated"}))
+        self._hearers.connected.append(lambda _: background.start(persona.lay_scaffold()))
+        self.channels = Channels(
+            database, environment, secrets, self._hearers, background.log, options.enabled
+        )
+        self._threads = Threads(database, events, options.clock)
+        self._outbox = outbox = Outbox(database, secrets, options.clock)
+        self._activity = Activity(self.channels, background, options.interval)
+        self._delivery = Delivery(
+            outbox, self.channels, self._activity, background, options.clock, options.interval
+        )
+        self._plots = Plots(self.channels, self._threads, outbox)
+        self._hearers.connected.append(lambda connection: outbox.resume(connection.name))
+
+    def wire_outgoing(self, records: Records, approvals: Approvals, commands: Commands) -> None:
+        database, events, threads, outbox = (
+            self._database,
+            self._events,
+            self._threads,
+            self._outbox,
+        )
+        options, channels = self._options, self.channels
+        self._relay = relay = Relay(
+            database, events, records, approvals, threads, outbox, self._delivery, self._activity
+        )
+        self.bridge = Bridge(
+            channels, threads, records, approvals, outbox, relay, commands.find, options.clock
+        )
+        self._reminders = reminders = Reminders(
+            *(database, events, records, approvals, channels, threads, self.bridge, relay, outbox),
+            *(self._plots, self._background, options.clock, options.patience, options.interval),
+        )
+        self._pages.listeners["watched"] = reminders.watched
+        self._hearers.connected.append(reminders.resume)
+        database.on_open += [relay.recover, lambda: self._background.start(channels.start())]
+
+    def wire_incoming(
+        self,
+        records: Records,
+        approvals: Approvals,
+        sessions: Sessions,
+        queue: Queue,
+        speaker: Speaker,
+        commands: Commands,
+        documents: Documents,
+        storage: Storage,
+        kernels: Kernels,
+        paths: Paths,
+    ) -> None:
+        database, threads, outbox = self._database, self._threads, self._outbox
+        options, background, clock = self._options, self._background, self._options.clock
+        whispers = Whispers(self._secrets, background)
+        routing = Routing(sessions, threads, documents, storage, self._secrets, clock)
+        arrivals = Arrivals(paths, options.file_limit, options.interval)
+        starter = Starter(database, sessions, queue, threads, routing, arrivals, outbox, whispers)
+        answers = Answers(approvals, records, outbox, self._relay, whispers, background)
+        reception = Reception(
+            *(self.channels, threads, records, commands, routing, starter, answers, outbox),
+            *(whispers, clock, background.log),
+        )
+        self._intake = intake = Intake(
+            database, self.channels, threads, reception.receive, background, clock, options.interval
+        )
+        hearers = self._hearers
+        hearers.heard, hearers.clicked = intake.heard, answers.clicked
+        hearers.editable = answers.editable
+        hearers.connected.append(intake.connected)
+        speaker.briefers.append(starter.brief)
+        commands.add(Continuing(self.bridge, routing, kernels, self._pages, background))
+
+    def wire_agent(
+        self, records: Records, toolbox: Toolbox, conversations: Conversations, paths: Paths
+    ) -> None:
+        """Only a session that is in a chat pays for the tools and the conduct."""
+        threads, limit = self._threads, self._options.file_limit
+
+        async def conduct(session: Session) -> str:
+            return fill("context/chat.md") if threads.of(session.id) else ""
+
+        tools = ChatTools(self.channels, threads, records, self._outbox, paths, limit)
+        toolbox.add(tools, offered=lambda session: bool(threads.of(session)))
+        toolbox.on_result.append(self._plots.note)
+        conversations.instructors.append(conduct)
+
+    def describe(self, connection: Connection) -> dict[str, Any]:
+        unsent = self._outbox.unsent(connection.name)
+        return {**self._secrets.mask_values(connection.describe()), "unsent": unsent}
+
+    async def status(self) -> list[dict[str, Any]]:
+        await self.channels.start()
+        return [self.describe(connection) for connection in self.channels.configured]
+
+    def begin_pairing(self, connection: Connection) -> tuple[str, float]:
+        connection.settings.require_free("owner")
+        if connection.state in ("off", "failed"):
+            self.channels.require_adapter(connection)
+        return connection.pairing.begin(self._options.clock())
+
+    async def forget(self, connection: Connection) -> None:
+        """Nothing that was meant for this workspace may go to the next one."""
+        await self.channels.forget(connection)
+        with self._database.transaction():
+            for part in (self._intake, self._outbox, self._threads, self._reminders):
+                part.forget(connection.name)
+
+    async def stop_listening(self) -> None:
+        """What comes from now on is kept for the next start."""
+        await self._intake.close()
+
+    async def close(self) -> None:
+        await self._reminders.close()
+        await self._delivery.close()
+        await self._activity.close()
+        await self.channels.close()
