@@ -18,11 +18,7 @@ class Credentials:
         self._key, self._url = secrets.token_bytes(32), url
 
     def variables(self, session: str) -> dict[str, str]:
-        return {
-            "JUPYTER_AGENT_SESSION": session,
-            "JUPYTER_AGENT_TOKEN": self._issue(session),
-            "JUPYTER_SERVER_URL": self._url(),
-        }
+        return {"JUPYTER_AGENT_TOKEN": self._issue(session), "JUPYTER_SERVER_URL": self._url()}
 
     def session_of(self, authorization: str) -> str | None:
         """None if this header holds no agent's credential, true or false."""

@@ -46,8 +46,9 @@ class Children:
         A child that works for a `session` gets that session's scoped credential.
         """
         environment = self._secrets.environment(provider_keys=provider_keys) | dict(variables or {})
-        if session and self._credentials:
-            environment |= self._credentials.variables(session)
+        if session:
+            environment["JUPYTER_AGENT_SESSION"] = session
+            environment |= self._credentials.variables(session) if self._credentials else {}
         process = await asyncio.create_subprocess_exec(
             *command, env=environment, start_new_session=True, **options
         )

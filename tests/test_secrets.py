@@ -1,7 +1,14 @@
+import json
+
+import websocket
 from hypothesis import given
 from hypothesis import strategies as st
 
-from jupyter_agent.secrets import Secrets
+from jupyter_agent.secrets import Secrets, take_chat_tokens
+
+from .loopback_model import Call
+from .server import TOKEN, until
+from .work import Work
 
 KEY = "sk-" + "".join(f"{number:x}z" for number in range(40))
 
@@ -19,3 +26,34 @@ def test_a_token_that_is_a_word_takes_no_key_and_no_path_with_it():
     secrets = Secrets(environment)
     assert secrets.environment(provider_keys=False) == {"PATH": "/envs/notebook/bin"}
     assert secrets.mask_values({"notebook": ["a notebook"]}) == {"notebook": ["a [secret]"]}
+
+
+def test_a_chat_token_reaches_no_kernel_terminal_or_command_and_no_log(start_server, model):
+    # Telegram's, so that the server connects to nothing. All chat tokens leave by one rule.
+    token = "chat-token-0123456789"
+    env = {"JUPYTER_AGENT_TELEGRAM_BOT_TOKEN": token}
+    work = Work(start_server(env=env), model)
+    (work.folder / "pasted").write_text(token)
+    results = work.do(
+        Call("run_code", code="import os; open('kernel', 'w').write(str(os.environ))"),
+        Call("shell", command="env > shell; cat pasted; echo; echo $JUPYTER_AGENT_TOKEN"),
+    )
+    assert results[1].text == "[secret]\n[secret]"
+    name = work.server.api("POST", "/terminals", {"cwd": work.folder.name})["name"]
+    url = f"{work.server.url.replace('http', 'ws')}terminals/websocket/{name}?token={TOKEN}"
+    terminal = websocket.create_connection(url, timeout=60)
+    terminal.send(json.dumps(["stdin", "env > part; mv part terminal\r"]))
+    until((work.folder / "terminal").exists)
+    terminal.close()
+    for file in ("kernel", "shell", "terminal"):
+        assert "PATH" in (seen := (work.folder / file).read_text()) and token not in seen, file
+    work.server.request("GET", f"/contents/{token}")
+    until(lambda: "contents/[secret]" in work.server.log)
+    assert token not in work.server.log
+
+
+def test_slacks_tokens_are_taken_and_its_other_settings_left():
+    names = [f"JUPYTER_AGENT_SLACK_{end}" for end in ("BOT_TOKEN", "APP_TOKEN", "USER_TOKEN")]
+    environment = dict.fromkeys([*names, "JUPYTER_AGENT_SLACK_APPROVERS", "SLACK_BOT_TOKEN"], "x")
+    assert list(take_chat_tokens(environment)) == names
+    assert list(environment) == ["JUPYTER_AGENT_SLACK_APPROVERS", "SLACK_BOT_TOKEN"]

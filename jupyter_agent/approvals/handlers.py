@@ -28,7 +28,11 @@ class ApprovalsHandler(_Handler):
         status = self.query("status")
         if status and status not in get_args(Status):
             raise AgentError(f"status must be one of {', '.join(get_args(Status))}.")
-        found = self.approvals.find(status, self.query("session"))
+        session, start = self.query("session"), self.query("start")
+        found = (
+            self.approvals.starting_with(start) if start else self.approvals.find(status, session)
+        )
+        found = [a for a in found if status in (None, a.status) and session in (None, a.session)]
         self.answer({"approvals": [self.approvals.describe(approval) for approval in found]})
 
 
@@ -59,7 +63,7 @@ class RulesHandler(_Handler):
     @needs("read")
     def get(self) -> None:
         rules = self.approvals.rules.find(self.query("session"))
-        self.answer({"rules": [rule.describe() for rule in rules]})
+        self.answer({"rules": [self.approvals.rules.describe(rule) for rule in rules]})
 
 
 class RuleHandler(_Handler):

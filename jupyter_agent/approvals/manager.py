@@ -36,7 +36,7 @@ class Approvals:
         clock: Callable[[], datetime] = lambda: datetime.now(UTC),
     ) -> None:
         self.approvers, self.audit = approvers, Audit(database, secrets)
-        self.rules = Rules(database, events, self.audit)
+        self.rules = Rules(database, events, self.audit, secrets)
         self._database, self._events, self._secrets = database, events, secrets
         self._wait, self._clock = timedelta(seconds=wait_seconds), clock
         self._waiters = Waiters()
@@ -53,6 +53,11 @@ class Approvals:
 
     def find(self, status: str | None = None, session: str | None = None) -> list[Approval]:
         rows = self._database.select("approvals", {"status": status, "session": session})
+        return [Approval.from_row(row) for row in rows]
+
+    def starting_with(self, start: str) -> list[Approval]:
+        sql = "SELECT * FROM approvals WHERE id >= ? AND id < ? || 'g' ORDER BY rowid"
+        rows = self._database.execute(sql, start, start)  # an id is hexadecimal
         return [Approval.from_row(row) for row in rows]
 
     def describe(self, approval: Approval) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from typing import Any
 
 from ..errors import NotFound
 from ..people import Person
+from ..secrets import Secrets
 from ..store.database import Database, timestamp
 from ..store.events import EventLog
 from .allowances import FOR_PATHS, Allowance
@@ -26,18 +27,21 @@ class Rule:
     def text(self) -> str:
         return self.allowance.text + (f", when {self.guest} asks" if self.guest else "")
 
-    def describe(self) -> dict[str, Any]:
-        who = {"by": self.by.label, "where": self.by.where, "created_at": self.created_at}
-        return {"id": self.id, "session": self.session, "text": self.text, **who}
-
 
 def guest_of(sender: Person) -> str | None:
     return None if sender.is_owner else sender.id
 
 
 class Rules:
-    def __init__(self, database: Database, events: EventLog, audit: Audit) -> None:
+    def __init__(
+        self, database: Database, events: EventLog, audit: Audit, secrets: Secrets
+    ) -> None:
         self._database, self._events, self._audit = database, events, audit
+        self._mask = secrets.mask
+
+    def describe(self, rule: Rule) -> dict[str, Any]:
+        who = {"by": rule.by.label, "where": rule.by.where, "created_at": rule.created_at}
+        return {"id": rule.id, "session": rule.session, "text": self._mask(rule.text), **who}
 
     def find(self, session: str | None = None) -> list[Rule]:
         return [_rule(row) for row in self._database.select("rules", {"session": session})]
@@ -64,7 +68,7 @@ class Rules:
         for rule in self._below(old):
             target = new + rule.allowance.target.removeprefix(old)
             self._database.update("rules", rule.id, {"target": target})
-            self._events.append("rule.updated", rule.session, rule=self.get(rule.id).describe())
+            self._events.append("rule.updated", rule.session, rule=self.describe(self.get(rule.id)))
 
     def follow_delete(self, path: str) -> None:
         """Another file under the same name is not the one that was trusted."""
@@ -79,7 +83,7 @@ class Rules:
         self, action: Action, rule: Rule, by: Person | None, reason: str | None = None
     ) -> None:
         self._audit.record(action, rule.session, rule.text, by=by, reason=reason)
-        self._events.append(action, rule.session, rule=rule.describe())
+        self._events.append(action, rule.session, rule=self.describe(rule))
 
 
 def _rule(row: sqlite3.Row) -> Rule:

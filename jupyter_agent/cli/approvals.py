@@ -1,67 +1,176 @@
-"""The verbs that list and answer requests."""
+"""The verbs that list and answer requests, and that show rules and the audit."""
 
+import sys
 from argparse import Namespace
+from datetime import datetime
+from pathlib import Path
 
-from ..client import Client
+from ..client import Approval, AuditEntry, Client
+from ..tools.clipping import shorten
+from .editing import as_code, edit
 from .exits import Exit, Failure
 from .progress import show_request
 from .terminal import print_json, report, stderr, stdout, visible
 from .verbs import Verbs, complete, find_session, read_text
 
+_ID = "the request's id, or a unique start of it"
+_NOTE = "for the agent; - reads standard input"
+
 
 def register(verbs: Verbs) -> None:
     parser = verbs.add("approvals", approvals)
     parser.add_argument("--session", metavar="SESSION", help="only this session's")
+    instead = parser.add_mutually_exclusive_group()
+    instead.add_argument("--rules", action="store_true", help="show what is always allowed")
+    instead.add_argument(
+        "--history",
+        metavar="N",
+        nargs="?",
+        const=100,
+        type=int,
+        help="show the last N (100) requests, answers, rules and automatic decisions",
+    )
 
     parser = verbs.add("approve", approve)
-    parser.add_argument("id", metavar="ID", help="the request's id, or a unique start of it")
+    parser.add_argument("id", metavar="ID", help=_ID)
     parser.add_argument(
         "--rest-of-turn", action="store_true", help="and what else this turn asks, bar cautions"
     )
+    parser.add_argument("--always", action="store_true", help="and make the request's rule")
+    parser.add_argument("--note", metavar="TEXT", help=_NOTE)
+    edited = parser.add_mutually_exclusive_group()
+    edited.add_argument("--edit", action="store_true", help="change the code first, in $EDITOR")
+    edited.add_argument("--code", metavar="FILE", help="use this code; - reads standard input")
 
     parser = verbs.add("deny", deny)
-    parser.add_argument("id", metavar="ID", help="the request's id, or a unique start of it")
-    parser.add_argument("--note", metavar="TEXT", help="for the agent; - reads standard input")
+    parser.add_argument("id", metavar="ID", help=_ID)
+    parser.add_argument("--note", metavar="TEXT", help=_NOTE)
+
+    parser = verbs.add("revoke", revoke)
+    parser.add_argument("id", metavar="RULE", help="the rule's id, or a unique start of it")
 
 
 def approvals(args: Namespace) -> Exit:
-    """Show the requests that wait for an answer."""
+    """Show the requests that wait for an answer, the rules, or the history."""
     client = Client()
+    if args.history is not None:
+        return _history(client, args)
     session = None if args.session is None else find_session(client, args.session)["id"]
+    if args.rules:
+        return _rules(client, session, args.json)
     requests = client.approvals(session=session)
     if args.json:
         print_json({"approvals": requests})
         return Exit.DONE
     out = stdout()
     for request in requests:
-        out.line(f"{request['id']}  from session {request['session']}", "dim")
+        out.line(visible(f"{request['id']}  {_about(request)}"), "dim")
         show_request(out, request)
+        if request["rule"]:
+            out.line(f"  --always would allow: {visible(request['rule'])}", "dim")
         out.line()
     hint = "Answer with `jupyter agent approve ID` or `jupyter agent deny ID`."
     stderr().line(hint if requests else "Nothing waits for an answer.", "dim")
     return Exit.DONE
 
 
+def _about(request: Approval) -> str:
+    asker = request["asker"]["person"]
+    sender = "" if asker["is_owner"] else f", for {asker['name'] or asker['id']} ({asker['where']})"
+    return f"from session {request['session']}{sender}, expires {_local(request['expires_at'])}"
+
+
+def _rules(client: Client, session: str | None, as_json: bool) -> Exit:
+    rules = client.rules(session)
+    if as_json:
+        print_json({"rules": rules})
+    elif rules:
+        rows = [(r["id"], r["session"], r["by"], _local(r["created_at"]), r["text"]) for r in rules]
+        stdout().table(("ID", "SESSION", "BY", "SINCE", "ALWAYS ALLOWED"), rows)
+        stderr().line("Undo one with `jupyter agent revoke ID`.", "dim")
+    else:
+        stderr().line("There are no rules.", "dim")
+    return Exit.DONE
+
+
+def _history(client: Client, args: Namespace) -> Exit:
+    if args.history < 1:
+        raise Failure("--history takes a number from 1 up.")
+    session = args.session
+    if session is not None:  # a deleted session has a history too, under its whole id
+        session = complete(session, [s["id"] for s in client.sessions()], "session") or session
+    entries = client.audit(session, limit=args.history)
+    if args.json:
+        print_json({"entries": entries})
+    elif entries:
+        header = ("TIME", "SESSION", "ACTION", "WHO", "WHERE", "WHAT", "WHY")
+        stdout().table(header, [_row(entry) for entry in reversed(entries)])
+    else:
+        stderr().line("Nothing is on record.", "dim")
+    return Exit.DONE
+
+
+def _row(entry: AuditEntry) -> tuple[str | None, ...]:
+    code = " ".join((entry["code"] or "").split())
+    what = shorten(f"{entry['title']}: {code}" if code else entry["title"], 60)
+    why = shorten(" ".join((entry["reason"] or "").split()), 60)
+    who = (entry["by"], entry["where"])
+    return (_local(entry["time"]), entry["session"][:6], entry["action"], *who, what, why)
+
+
+def _local(time: str) -> str:
+    return f"{datetime.fromisoformat(time).astimezone():%Y-%m-%d %H:%M:%S}"
+
+
 def approve(args: Namespace) -> Exit:
     """Approve a request."""
-    client = Client()
-    request = client.approve(_find(client, args.id), rest_of_turn=args.rest_of_turn)
-    report(args.json, request, f"Approved: {visible(request['title'])}")
+    note = read_text(args.note) if args.note else None
+    client = Client(where="cli")
+    request, code = _find(client, args.id), None
+    if args.edit and request["status"] == "pending":
+        code = edit(request)
+    elif args.code:
+        saved = sys.stdin.buffer.read() if args.code == "-" else _read(Path(args.code))
+        code = as_code(saved, request)
+    request = client.approve(
+        request["id"], note=note, rest_of_turn=args.rest_of_turn, always=args.always, code=code
+    )
+    said = "Approved as edited" if request["edited"] is not None else "Approved"
+    rule = f"\nAlways allowed: {visible(request['rule'] or '')}" if request["always"] else ""
+    report(args.json, request, f"{said}: {visible(request['title'])}{rule}")
     return Exit.DONE
+
+
+def _read(file: Path) -> bytes:
+    try:
+        return file.read_bytes()
+    except OSError as error:
+        raise Failure(f"{file} cannot be read: {error.strerror}.") from None
 
 
 def deny(args: Namespace) -> Exit:
     """Deny a request."""
     note = read_text(args.note) if args.note else None
-    client = Client()
-    request = client.deny(_find(client, args.id), note)
+    client = Client(where="cli")
+    request = client.deny(_find(client, args.id)["id"], note)
     report(args.json, request, f"Denied: {visible(request['title'])}")
     return Exit.DONE
 
 
-def _find(client: Client, start: str) -> str:
+def revoke(args: Namespace) -> Exit:
+    """Revoke a rule that `approve --always` made."""
+    client = Client(where="cli")
+    rules = {rule["id"]: rule for rule in client.rules()}
+    if not (id := complete(args.id, list(rules), "rule")):
+        raise Failure(f"There is no rule {args.id}. `jupyter agent approvals --rules` lists them.")
+    client.revoke(id)
+    report(args.json, rules[id], f"Revoked: {visible(rules[id]['text'])}")
+    return Exit.DONE
+
+
+def _find(client: Client, start: str) -> Approval:
     # Among answered ones too: a start that meant an old request must not approve a new one.
-    ids = [request["id"] for request in client.approvals(status=None)]
-    if id := complete(start, ids, "request"):
-        return id
+    found = {request["id"]: request for request in client.approvals(status=None, start=start)}
+    if id := complete(start, list(found), "request"):
+        return found[id]
     raise Failure(f"There is no request {start}. `jupyter agent approvals` lists them.")

@@ -8,7 +8,12 @@ import sys
 import threading
 
 from ..client import Approval, Client, ClientError, Conflict, Turn
-from .terminal import stderr
+from .editing import edit
+from .exits import Failure
+from .progress import show_edit
+from .terminal import stderr, visible
+
+_WORDS = {"yes": "y", "all": "a", "always": "w", "edit": "e"}
 
 
 class NobodyThere(Exception):
@@ -49,20 +54,50 @@ def _converse(client: Client, request: Approval, settled: socket.socket) -> None
 
     # What was typed before the code was shown is no answer to it.
     termios.tcflush(0, termios.TCIFLUSH)
-    may_grant = request["kind"] == "tool" and not request["caution"]
-    choices = "[y] yes  [n] no" + ("  [a] all for the rest of this turn" if may_grant else "")
+    choices, code = _choices(request), None
+    if request["rule"]:
+        stderr().line(f"  Always would allow: {visible(request['rule'])}", "dim")
     while True:
-        line = _read_line(f"  Approve? {choices}: ", settled)
+        offered = "  ".join(f"[{letter}] {words}" for letter, words in choices.items())
+        line = _read_line(f"  Approve? {offered}: ", settled)
         word, _, note = line.partition(" ")
-        if (answer := line.lower()) in ("y", "yes") or (may_grant and answer in ("a", "all")):
-            client.approve(request["id"], rest_of_turn=answer.startswith("a"))
+        answer = _WORDS.get(line.lower(), line.lower())
+        if answer in choices and answer in "yaw":
+            grants = {"rest_of_turn": answer == "a", "always": answer == "w"}
+            client.approve(request["id"], code=code, **grants)
             return
         if word.lower().rstrip(",.:") in ("n", "no"):
-            if request["kind"] == "tool" and not note:
+            if request["tool"] and not note:
                 note = _read_line("  A note for the agent (optional): ", settled)
             client.deny(request["id"], note.strip() or None)
             return
-        stderr().line("  Type one of the letters in brackets.", "dim")
+        if answer == "e" and answer in choices:
+            code = _edited(request, code)
+            if code is not None:
+                choices.pop("w", None)  # the rule that was shown is not the new code's
+        else:
+            stderr().line("  Type one of the letters in brackets.", "dim")
+
+
+def _choices(request: Approval) -> dict[str, str]:
+    choices = {"y": "yes", "n": "no"}
+    if request["editable"]:
+        choices["e"] = "edit"
+    if request["kind"] == "tool" and not request["caution"]:
+        choices["a"] = "all of this turn"
+    if request["rule"]:
+        choices["w"] = "always"
+    return choices
+
+
+def _edited(request: Approval, earlier: str | None) -> str | None:
+    try:
+        code = edit(request, earlier)
+    except Failure as failure:
+        stderr().line(f"  {failure}", "yellow")
+        return earlier
+    show_edit(stderr(), request, code)
+    return code
 
 
 def _read_line(question: str, settled: socket.socket) -> str:

@@ -35,14 +35,14 @@ def server_for(notebook: Path) -> Iterator[Client]:
             stderr().line(f"Waiting for another run on {notebook.name} to end…", "dim")
             fcntl.flock(lock, fcntl.LOCK_EX)
         if os.environ.get("JUPYTER_SERVER_URL"):
-            yield Client()
+            yield Client(where="cli")
             return
         while not (root := _arrive(notebook.parent, stack)):
             stack.close()
         with lock_file(root, "server") as server:
             is_private = not try_lock(server, fcntl.LOCK_SH)
         # A private server that has died does not come back.
-        yield Client(folder=notebook.parent, patience=1 if is_private else PATIENCE)
+        yield Client(folder=notebook.parent, patience=1 if is_private else PATIENCE, where="cli")
 
 
 def _arrive(folder: Path, stack: contextlib.ExitStack) -> Path | None:

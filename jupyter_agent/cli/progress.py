@@ -23,7 +23,7 @@ def show_request(out: Output, request: Approval) -> None:
     out.write("? ", "yellow")
     _heading(out, request["title"], request["path"] or request["notebook"])
     _listing(out, _code(request["code"], request["before"]))
-    _caution(out, request)
+    _terms(out, request)
 
 
 def _heading(out: Output, title: str, place: str | None) -> None:
@@ -39,7 +39,17 @@ def _listing(out: Output, lines: Iterable[tuple[str, Style]]) -> None:
             out.line(line[start : start + room], style)
 
 
-def _caution(out: Output, request: Approval) -> None:
+def show_edit(out: Output, request: Approval, code: str) -> None:
+    _listing(out, _code(code, request["code"]))
+
+
+def _terms(out: Output, request: Approval) -> None:
+    if plan := request["plan"]:
+        for label, text in (("Category", plan["category"]), ("Risks", plan["risks"])):
+            if text:
+                out.line(f"  {label}: {visible(text)}")
+        for grant in request["grants"] or ["Nothing: each step still asks"]:
+            out.line(f"  Allows: {visible(grant)}", "yellow")
     if request["caution"]:
         out.line(f"  ! {visible(request['caution'])}", "yellow")
 
@@ -134,16 +144,17 @@ class Progress:
 
     def _request(self, request: Approval) -> None:
         if self._on_screen == [request.get(field) for field in _SHOWN]:
-            _caution(self._steps, request)
+            _terms(self._steps, request)
         else:
             self._paragraph()
             show_request(self._steps, request)
         self._on_screen = None
 
     def _decided(self, request: Approval) -> None:
-        self._denied = request["status"] == "denied" and request["kind"] == "tool"
+        self._denied = request["status"] in ("denied", "expired") and request["tool"] is not None
         note = f": {visible(request['note'])}" if request["note"] else ""
-        self._steps.line(f"  {request['status'].capitalize()}{note}", "dim")
+        edited = " as edited" if request["edited"] is not None else ""
+        self._steps.line(f"  {request['status'].capitalize()}{edited}{note}", "dim")
 
     def _tool_finished(self, event: Event) -> None:
         self._on_screen = None

@@ -57,7 +57,7 @@ def _has_piped_data() -> bool:
 
 def _server_for(notebook: Path) -> contextlib.AbstractContextManager[Client]:
     if sys.platform == "win32":  # It lacks the locks by which a private server lives.
-        return contextlib.nullcontext(Client(folder=notebook.parent))
+        return contextlib.nullcontext(Client(folder=notebook.parent, where="cli"))
     from .private_server import server_for
 
     return server_for(notebook)
@@ -135,7 +135,7 @@ def _way_on(request: Approval) -> str:
         return "Run it on a terminal, or choose the provider with --runtime and --model."
     if request["kind"] == "steps":
         return 'To go on, run it again with the prompt "continue".'
-    if request["caution"]:
+    if request["caution"] or request["plan"]:
         return "This asks in every mode: run it on a terminal."
     mode = "accept-edits" if request["effect"] == "edit" else "auto"
     return f"Run it on a terminal, or allow this with --mode {mode}."

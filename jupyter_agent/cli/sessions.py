@@ -149,7 +149,7 @@ def read(args: Namespace) -> Exit:
 
 def interrupt(args: Namespace) -> Exit:
     """Stop a session's turn, its running cell and its queue."""
-    client = Client()
+    client = Client(where="cli")
     session = client.interrupt(find_session(client, args.session)["id"])
     report(args.json, session, f"Stopped {session['id']}.")
     return Exit.DONE

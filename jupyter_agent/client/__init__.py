@@ -17,11 +17,13 @@ from .errors import (
 )
 from .objects import (
     Approval,
+    AuditEntry,
     Channel,
     Delivery,
     Event,
     Mode,
     Pairing,
+    Rule,
     Runtime,
     Runtimes,
     Session,
@@ -32,6 +34,7 @@ from .objects import (
 
 __all__ = [
     "Approval",
+    "AuditEntry",
     "BadAnswer",
     "Channel",
     "Client",
@@ -46,6 +49,7 @@ __all__ = [
     "NotFound",
     "Pairing",
     "Rejected",
+    "Rule",
     "Runtime",
     "Runtimes",
     "Session",

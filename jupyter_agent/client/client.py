@@ -5,18 +5,20 @@ import time
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path, PurePath
-from typing import Any, cast
+from typing import Any, Literal, cast
 from urllib.parse import quote
 
 from . import discovery, streams
 from .errors import NotFound
 from .objects import (
     Approval,
+    AuditEntry,
     Channel,
     Delivery,
     Event,
     Mode,
     Pairing,
+    Rule,
     Runtimes,
     Session,
     Status,
@@ -32,7 +34,8 @@ class Client:
     """A synchronous client for the agents of one Jupyter server. Threads may share it.
 
     With no `url`, it uses JUPYTER_SERVER_URL and JUPYTER_TOKEN, or else the running server whose
-    root holds `folder`. An event stream that is cut reconnects for `patience` seconds.
+    root holds `folder`. An event stream that is cut reconnects for `patience` seconds. The audit
+    records `where` with each answer.
 
     Do not wait for a session from its own notebook: the waiting cell holds the kernel that the
     agent needs, so neither ends. Send from one cell, and read the answer from a later one.
@@ -45,9 +48,10 @@ class Client:
         *,
         folder: str | os.PathLike[str] = ".",
         patience: float = PATIENCE,
+        where: Literal["rest", "cli"] = "rest",
     ) -> None:
         self._connection = discovery.connect(url, token, Path(folder))
-        self._patience = patience
+        self._patience, self._where = patience, where
 
     def __repr__(self) -> str:
         return f"Client({self.url!r})"
@@ -100,6 +104,7 @@ class Client:
     ) -> Session:
         """Change the settings that are given."""
         body = {"runtime": runtime, "model": model, "mode": mode, "name": name}
+        body["where"] = self._where
         return cast(Session, self._connection.json("PATCH", _session(session), body))
 
     def remove(self, session: str) -> None:
@@ -115,7 +120,8 @@ class Client:
 
     def interrupt(self, session: str) -> Session:
         """Stop the turn, the cell that it is running, and all queued turns."""
-        return cast(Session, self._connection.json("POST", _session(session, "interrupt")))
+        route = _session(session, "interrupt")
+        return cast(Session, self._connection.json("POST", route, query={"where": self._where}))
 
     def turns(self, session: str) -> list[Turn]:
         """Oldest first."""
@@ -165,19 +171,50 @@ class Client:
         return streams.resuming(read, start, self._patience)
 
     def approvals(
-        self, *, status: str | None = "pending", session: str | None = None
+        self,
+        *,
+        status: str | None = "pending",
+        session: str | None = None,
+        start: str | None = None,
     ) -> list[Approval]:
-        """Requests, oldest first. With `status=None`, the answered ones too."""
-        answer = self._get("approvals", status=status, session=session)
+        """Requests, oldest first: with `status=None` the answered ones too. `start` is an id's."""
+        answer = self._get("approvals", status=status, session=session, start=start)
         return cast(list[Approval], answer["approvals"])
 
-    def approve(self, approval: str, *, rest_of_turn: bool = False) -> Approval:
-        """Raises `Conflict` if the request has already been answered."""
-        return self._decide(approval, decision="approve", rest_of_turn=rest_of_turn)
+    def approve(
+        self,
+        approval: str,
+        *,
+        rest_of_turn: bool = False,
+        always: bool = False,
+        code: str | None = None,
+        note: str | None = None,
+    ) -> Approval:
+        """`always` makes its rule, and `code` replaces its code. Raises `Conflict` if late."""
+        terms = {"rest_of_turn": rest_of_turn, "always": always, "code": code, "note": note}
+        return self._decide(approval, decision="approve", **terms)
 
     def deny(self, approval: str, note: str | None = None) -> Approval:
         """The agent reads the note. Raises `Conflict` if the request has already been answered."""
         return self._decide(approval, decision="deny", note=note)
+
+    def rules(self, session: str | None = None) -> list[Rule]:
+        return cast(list[Rule], self._get("rules", session=session)["rules"])
+
+    def revoke(self, rule: str) -> None:
+        route = f"rules/{quote(rule, safe='')}"
+        self._connection.json("DELETE", route, query={"where": self._where})
+
+    def audit(self, session: str | None = None, *, limit: int = 100) -> list[AuditEntry]:
+        """Requests, answers, rules and automatic decisions, the newest first."""
+        entries: list[AuditEntry] = []
+        while left := limit - len(entries):
+            before = entries[-1]["seq"] if entries else None
+            page = self._get("audit", session=session, before=before, limit=min(left, 1000))
+            entries += page["entries"]
+            if not page["more"]:
+                break
+        return entries
 
     def export(self, session: str) -> str:
         """The whole session, as Markdown."""
@@ -250,7 +287,7 @@ class Client:
 
     def _decide(self, approval: str, **body: Any) -> Approval:
         route = f"approvals/{quote(approval, safe='')}"
-        return cast(Approval, self._connection.json("POST", route, body))
+        return cast(Approval, self._connection.json("POST", route, {**body, "where": self._where}))
 
 
 def _session(session: str, *more: str) -> str:

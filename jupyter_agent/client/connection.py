@@ -101,6 +101,8 @@ class Connection:
                 f"{self.url} redirects to {target}, and the token is not sent on. If that is a "
                 "login page, check JUPYTER_TOKEN; otherwise correct JUPYTER_SERVER_URL."
             )
+        if status == 403 and message and "X-Jupyter-Agent-Refusal" in response.headers:
+            return errors.Unauthorized(message, status)
         if status in (401, 403):
             cause = "refused the token" if self._token else "needs a token"
             return errors.Unauthorized(

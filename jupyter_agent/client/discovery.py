@@ -28,7 +28,7 @@ def connect(url: str | None, token: str | None, folder: Path) -> Connection:
     if url is None:
         # The variable's token belongs to the variable's server, and goes to no other.
         url = os.environ.get("JUPYTER_SERVER_URL")
-        token = token or os.environ.get("JUPYTER_TOKEN")
+        token = token or os.environ.get("JUPYTER_AGENT_TOKEN") or os.environ.get("JUPYTER_TOKEN")
     return _named(url.strip(), (token or "").strip()) if url else holder(folder).connection
 
 

@@ -46,11 +46,19 @@ class Session(TypedDict):
     updated_at: str
 
 
+class Person(TypedDict):
+    id: str
+    name: str
+    where: str
+    is_owner: bool
+
+
 class Turn(TypedDict):
     id: str
     session: str
     thread: str
     origin: str
+    sender: Person
     text: str
     attachments: list[dict[str, Any]]
     mode: Mode | None
@@ -60,11 +68,25 @@ class Turn(TypedDict):
     created_at: str
 
 
+class Plan(TypedDict):
+    summary: str
+    tools: list[str]
+    files: list[str]
+    risks: str
+    category: str
+
+
+class Asker(TypedDict):
+    session_name: str
+    model: str | None
+    person: Person
+
+
 class Approval(TypedDict):
     id: str
     session: str
     turn: str
-    kind: Literal["tool", "provider", "steps"]
+    kind: Literal["tool", "plan", "provider", "steps"]
     tool: str | None
     effect: Literal["read", "edit", "run"]
     title: str
@@ -76,11 +98,47 @@ class Approval(TypedDict):
     below: str | None
     path: str | None
     caution: str
-    status: Literal["pending", "approved", "denied", "cancelled"]
+    plan: Plan | None
+    grants: list[str]
+    asker: Asker
+    editable: bool
+    rule: str | None
+    status: Literal["pending", "approved", "denied", "expired", "cancelled"]
+    orphaned: bool
+    edited: str | None
+    rest_of_turn: bool
+    always: bool
     note: str | None
     by: str | None
+    where: str | None
     created_at: str
+    expires_at: str
     decided_at: str | None
+
+
+class Rule(TypedDict):
+    id: str
+    session: str
+    text: str
+    by: str
+    where: str
+    created_at: str
+
+
+class AuditEntry(TypedDict):
+    seq: int
+    time: str
+    session: str
+    turn: str | None
+    action: str
+    by: str | None
+    where: str | None
+    reason: str | None
+    approval: str | None
+    tool: str | None
+    title: str
+    target: str | None
+    code: str | None
 
 
 class ChannelField(TypedDict):

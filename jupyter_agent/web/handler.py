@@ -126,6 +126,8 @@ class AgentHandler(APIHandler):
     def write_error(self, status_code: int, **kwargs: Any) -> None:
         error = kwargs.get("exc_info", (None, None))[1]
         if isinstance(error, AgentError):
+            if isinstance(error, Forbidden):  # the login was fine, so a client should not blame it
+                self.set_header("X-Jupyter-Agent-Refusal", "1")
             self.answer({"message": str(error)}, error.status)
         else:
             super().write_error(status_code, **kwargs)

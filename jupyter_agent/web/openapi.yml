@@ -322,6 +322,7 @@ paths:
         - name: status
           in: query
           schema: &fate { enum: [pending, approved, denied, expired, cancelled] }
+        - { name: start, in: query, schema: { type: string }, description: Of the id }
         - *of_session
       responses:
         "200":

@@ -9,22 +9,11 @@ from jupyter_agent.tools.protocol import Proposal
 from ..loopback_model import Call
 from ..server import TOKEN, until
 from ..work import Work
+from .turns import begin, statuses
 
 READ = Call("read_notebook")
 EDIT = Call("add_cell", source="edited = 1", run=False)
 RUN = Call("shell", command="touch ran")
-
-
-def begin(work, *calls, mode="ask", cells=("a = 1",)):
-    work.model.script(*calls, "Done.")
-    session = work.start(*cells, mode=mode)
-    session.send("go")
-    return session
-
-
-def statuses(session):
-    session.next("turn.finished")
-    return [step["status"] for step in session.seen("tool.finished")]
 
 
 def test_a_caution_is_never_allowed_and_plan_mode_never_acts():

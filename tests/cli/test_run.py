@@ -105,6 +105,23 @@ def test_on_a_terminal_it_asks(agent, lab, provider):
     assert made == ["yes", "all", "rest"]
 
 
+def test_on_a_terminal_it_edits_makes_a_rule_and_shows_a_plan(agent, lab, provider):
+    plan = Call("request_approval", summary="Clean up", tools=["shell"], risks="None")
+    provider.script(touch("theirs"), touch("kept"), touch("kept"), plan, "Finished.")
+    agent.env["EDITOR"] = "sed -i s/theirs/mine/"
+    terminal = agent.terminal("run", "ask.ipynb", "go")
+    terminal.until("Approve?")
+    terminal.sendline("e")
+    assert "+ touch mine" in terminal.until("Approve?")
+    terminal.sendline("y")
+    assert "Always would allow: Run `touch kept`" in terminal.until("Approve?")
+    terminal.sendline("w")
+    assert "Allows: Run any shell command" in terminal.until("Approve?")
+    terminal.sendline("y")
+    assert terminal.finish() == 0
+    assert (lab.root / "mine").exists() and not (lab.root / "theirs").exists()
+
+
 def test_what_was_typed_before_the_question_is_no_answer(agent, lab, provider):
     hold = threading.Event()
     provider.script(Reply("Wait.", [touch("early")], hold=hold), "Fine.")

@@ -125,6 +125,33 @@ def test_requests_are_listed_then_denied_or_approved(agent, lab, provider):
     assert [(lab.root / name).exists() for name in "abc"] == [False, True, True]
 
 
+def test_an_edit_a_rule_and_the_history(agent, lab, provider):
+    commands = ("echo a > made", "echo b", "echo b again", "jupyter-agent approve 0")
+    provider.script(*(Call("shell", command=command) for command in commands), "Done.")
+    session = lab.session()
+    session.send("go")
+    id = session.next("approval.requested")["approval"]["id"]
+    assert "still waits" in agent("approve", id, "--edit", env={"EDITOR": "false"}, code=1).stderr
+    assert "as edited" in agent("approve", id, "--edit", env={"EDITOR": "sed -i s/a/z/"}).stdout
+    id = session.next("approval.requested")["approval"]["id"]
+    assert (lab.root / "made").read_text() == "z\n"
+    assert "would allow: Run `echo b` with any" in agent("approvals").stdout
+    agent("approve", id, "--always", "--code", "-", input=b"\xef\xbb\xbfecho b\r\n")
+    assert session.decide()["code"] == commands[3]
+    assert agent("wait", session.id).stdout == "Done.\n"
+    refusal = provider.requests[-1].result.text
+    assert "its own session" in refusal and "exit code 4" in refusal
+
+    (rule,) = agent.json("approvals", "--rules")["rules"]
+    assert rule["text"] in agent("approvals", "--rules").stdout
+    agent("revoke", rule["id"][:4])
+    assert agent.json("approvals", "--rules") == {"rules": []}
+    shown = agent("approvals", "--history", "--session", session.id).stdout.splitlines()
+    assert shown[2].split()[3:6] == ["approved", "owner", "cli"] and "edited first" in shown[2]
+    assert "rule.revoked" in shown[-1]
+    assert len(agent.json("approvals", "--history", "2")["entries"]) == 2
+
+
 def test_a_request_shows_every_line_and_every_character(agent, lab, provider):
     lines = [f"echo {number} {'x' * 300}" for number in range(200)]
     provider.script(Call("shell", command="\n".join([*lines, "echo a\u202eb\u200bc\u3164\rd"])))

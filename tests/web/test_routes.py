@@ -13,6 +13,7 @@ from jupyter_agent import app
 
 from ..loopback_model import Call
 from ..server import TOKEN
+from .users import with_users
 
 ROUTES = [
     (method.upper(), re.sub(r"\(.*?\)", "{}", pattern).replace("\\", ""), handler)
@@ -22,13 +23,6 @@ ROUTES = [
     for method in ("get", "post", "put", "patch", "delete")
     if method in vars(handler)
 ]
-READER = """
-from jupyter_server.auth import Authorizer
-class Reader(Authorizer):
-    def is_authorized(self, handler, user, action, resource):
-        return action == "read"
-c.ServerApp.authorizer_class = Reader
-"""
 
 
 def socket(server, query="", token=TOKEN, **options):
@@ -48,13 +42,75 @@ def test_every_route_refuses_a_stranger(work):
         socket(work.server, token="wrong")
 
 
-def test_a_reader_can_change_nothing(start_server, tmp_path):
-    (config := tmp_path / "reader.py").write_text(READER)
-    server = start_server(args=[f"--config={config}"])
+@pytest.mark.parametrize("login", ["reader", "guest"])
+def test_who_may_not_run_code_can_neither_send_nor_approve(start_server, model, tmp_path, login):
+    server = start_server(args=with_users(tmp_path))
+    model.script(Call("shell", command="touch ran"))
+    session = server.session()
+    session.send("go")
+    request = session.next("approval.requested")["approval"]
+    server.http.headers["X-User"] = login
+    # A guest may write files, and so may save a notebook and record a verdict on a change.
+    theirs = ("documents/{}", "changes") if login == "guest" else ()
     for method, route, _ in ROUTES:
-        if method != "GET":
-            assert server.request(method, route.replace("{}", "x"), {}).status_code == 403, route
-    assert server.api("GET", "sessions") == {"sessions": []}
+        if method != "GET" and route not in theirs:
+            id = request["id"] if route.startswith("approvals") else session.id
+            response = server.request(method, route.replace("{}", id), {"decision": "approve"})
+            assert response.status_code == 403, (method, route)
+    page = socket(server, header=[f"X-User: {login}"])
+    for type in ("approve", "approval.decided", "message", "ping"):
+        page.send(json.dumps({"type": type, "id": request["id"], "decision": "approve"}))
+    assert [json.loads(page.recv())["type"] for _ in range(2)] == ["hello", "pong"]
+    page.close()
+    assert server.api("GET", "approvals")["approvals"] == [request]
+
+
+def test_an_agents_credential_opens_its_own_session_and_nothing_else(work):
+    other = work.server.session(work.path)
+    work.model.script(Call("shell", command="env > seen"), Call("shell", command="touch ran"))
+    session = work.start(mode="ask")
+    session.send("go")
+    session.decide()
+    request = session.next("approval.requested")["approval"]
+    seen = dict(
+        line.partition("=")[::2] for line in (work.folder / "seen").read_text().splitlines()
+    )
+    token, url = seen["JUPYTER_AGENT_TOKEN"], seen["JUPYTER_SERVER_URL"]
+    assert (url, seen["JUPYTER_AGENT_SESSION"]) == (work.server.url, session.id)
+
+    with requests.Session() as agent:
+        agent.trust_env = False
+
+        def call(method, route, body=None, token=token):
+            headers = {"Authorization": f"token {token}"}
+            return agent.request(method, f"{url}api/{route}", json=body or {}, headers=headers)
+
+        def opened(id):
+            walk = (row for row in ROUTES if not row[1].endswith("interrupt") or id != session.id)
+            return {
+                f"{method} {route}"
+                for method, route, _ in walk
+                if call(method, "agent/" + route.replace("{}", id)).status_code != 403
+            }
+
+        own = {f"GET sessions/{{}}{end}" for end in ("", "/turns", "/usage", "/events", "/export")}
+        assert opened(session.id) == own | {"GET sessions", "POST sessions/{}/messages"}
+        assert opened(other.id) == opened(request["id"]) == {"GET sessions"}
+        assert [s["id"] for s in call("GET", "agent/sessions").json()["sessions"]] == [session.id]
+        forged = token.replace(session.id, other.id)
+        assert call("GET", f"agent/sessions/{other.id}", token=forged).status_code == 403
+        for route in ("contents", "kernels", "sessions", "terminals", "me", "shutdown"):
+            assert call("POST" if route == "shutdown" else "GET", route).status_code == 403, route
+        with pytest.raises(websocket.WebSocketBadStatusException, match="403"):
+            socket(work.server, token=token, header=[f"Authorization: token {token}"])
+
+        messages = f"agent/sessions/{session.id}/messages"
+        assert call("POST", messages, {"text": "go", "mode": "auto"}).status_code == 403
+        for text in ("/mode auto", "/export"):
+            sent = call("POST", messages, {"text": text, "origin": "panel"}).json()
+            assert sent["origin"] == "agent" and "owner" in session.next("turn.finished")["error"]
+    assert session.state["mode"] == "ask"
+    assert work.server.api("GET", "approvals", status="pending")["approvals"] == [request]
 
 
 def test_the_openapi_file_is_valid_and_describes_just_the_routes(work):

@@ -1,0 +1,126 @@
+import logging
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from jupyter_agent.approvals.approvers import CATCH_ALL, Approvers, parse_entry
+from jupyter_agent.people import Person
+from jupyter_agent.tools.protocol import Proposal
+
+from ..loopback_model import Call
+from ..web.users import with_users
+from ..work import Work
+from .turns import answer, audit, begin, pending, statuses
+
+SOUL = """# Persona
+
+U0: anything
+
+## Approvers
+<!-- U1: anything -->
+
+- <@U2|name>: Deployments and **databases**
+* `U3`: any SQL query
+
+@U4: everything else
+U5: anything except deployments
+U6
+
+```
+U7: anything
+```
+
+## Voice
+U8: anything
+"""
+
+
+def who_may(approvers, code, **more):
+    proposal = Proposal("run", "Run a shell command", code, "bash", **more)
+    people = (Person(f"U{number}", "slack") for number in range(10))
+    return [person.id for person in people if approvers.may_approve(person, "shell", proposal)]
+
+
+def listed(home, setting=()):
+    return Approvers(home, setting, logging.getLogger("test"))
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        SOUL.encode(),
+        SOUL.replace("\n", "\r\n").encode("utf-8-sig"),
+        SOUL.lower().replace("approvers", "APPROVERS:").encode(),
+        SOUL[SOUL.index("## Approvers") :].encode("utf-8-sig"),
+    ],
+    ids=["clean", "bom and crlf", "case", "bom before the heading"],
+)
+def test_a_scope_is_matched_by_stem_against_what_would_run(tmp_path, saved):
+    (tmp_path / "SOUL.md").write_bytes(saved)
+    approvers = listed(tmp_path, ["U9"])
+    assert who_may(approvers, "./deployment.sh") == ["U2", "U4"]
+    assert who_may(approvers, "tool --run_queries") == ["U3", "U4"]
+    assert who_may(approvers, "rm -r data  # a database query") == ["U4"]
+    assert who_may(approvers, "./deployment.sh", caution="It is guarded.") == ["U4"]
+    assert [problem[:3].upper() for problem in approvers.read()[1]] == ["'U5", "'U6"]
+
+
+def test_the_setting_serves_only_when_the_file_names_nobody(tmp_path):
+    approvers, file = listed(tmp_path, ["U1", "U2: reports"]), tmp_path / "SOUL.md"
+    assert who_may(listed(tmp_path), "ls") == []
+    assert who_may(approvers, "cat report.md") == ["U1", "U2"]
+    file.write_text("## Approvers\n<!-- ID: scope -->\n")
+    assert who_may(approvers, "ls") == ["U1"]
+    for broken in (b"## Approvers\nU3 anything", "## Approvers\nU3: all".encode("utf-16")):
+        file.write_bytes(broken)
+        assert who_may(approvers, "ls") == [] and approvers.read()[1]
+
+
+@pytest.mark.parametrize("word", sorted(CATCH_ALL))
+def test_each_catch_all_word_always_matches(word):
+    for scope in (word, word.upper(), f"reports, {word}", f"{word} else"):
+        assert parse_entry(f"U1: {scope}").is_catch_all, scope
+
+
+@given(st.text(st.sampled_from([*"<>@|:*_` ,\t", "U", "1", "é"])))
+def test_no_line_without_a_catch_all_word_makes_one(line):
+    entry = parse_entry(line)
+    assert entry is None or not entry.is_catch_all or "*" in line.partition(":")[2]
+
+
+def test_the_server_judges_each_answer_and_each_step_that_it_grants(start_server, model, tmp_path):
+    home = tmp_path / "agent"
+    home.mkdir()
+    (home / "SOUL.md").write_text("## Approvers\nguest-a: reports\nreader: anything\n")
+    server = start_server(env={"JUPYTER_AGENT_HOME": str(home)}, args=with_users(tmp_path))
+    work = Work(server, model)
+    commands = ["touch data", "touch report_1", "touch report_2", "touch other"]
+    plan = Call("request_approval", summary="Write the reports", tools=["shell"])
+    session = begin(
+        work,
+        *(Call("shell", command=command) for command in commands),
+        plan,
+        Call("shell", command="touch report_3"),
+        Call("shell", command="touch last"),
+    )
+
+    request = pending(session)
+    for user in ("guest-a", "guest-b", "reader"):
+        assert answer(server, request, user=user).status_code == 403
+    answer(server, request, "deny")
+
+    request = pending(session)
+    assert answer(server, request, user="guest-a", code="touch mine").status_code == 403
+    assert answer(server, request, user="guest-a", rest_of_turn=True).json()["by"] == "guest-a"
+    assert session.decide("deny")["code"] == "touch other"
+
+    request = pending(session)
+    (home / "SOUL.md").write_text("## Approvers\nguest-b: reports\n")
+    assert answer(server, request, user="guest-a").status_code == 403
+    assert answer(server, request, user="guest-b").ok
+    assert session.decide("deny")["code"] == "touch last"
+    assert statuses(session) == ["denied", "ok", "ok", "denied", "ok", "ok", "denied"]
+    recorded = audit(session, "action", "by", "reason")
+    assert ("answer.refused", "guest-b", None) in recorded
+    assert ("allowed", "guest-b", "plan") in recorded
