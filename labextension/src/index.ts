@@ -1,6 +1,7 @@
 import type { JupyterFrontEndPlugin } from '@jupyterlab/application';
 
 import { cardPlugins } from './card';
+import { chatPlugin } from './chat';
 import { connectionPlugin } from './connection';
 import { inlinePlugin } from './inline';
 import { panelPlugin } from './panel';
@@ -11,6 +12,7 @@ const plugins: JupyterFrontEndPlugin<unknown>[] = [
   syncPlugin,
   inlinePlugin,
   panelPlugin,
+  chatPlugin,
   ...cardPlugins
 ];
 

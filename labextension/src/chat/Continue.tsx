@@ -15,11 +15,10 @@ const NEWS = ['chat.linked', 'chat.unlinked'];
 
 export function ContinueButton({ look }: { look: 'icon' | 'primary' }): JSX.Element {
   const { model } = useHost();
-  const { connection } = useServices();
   const [busy, setBusy] = useState(false);
   const go = (): void => {
     setBusy(true);
-    void model.attempt(() => continueInSlack(connection, model)).then(() => setBusy(false));
+    void model.attempt(() => continueInSlack(model)).then(() => setBusy(false));
   };
   return look === 'icon' ? (
     <IconButton icon={phoneIcon} label={LABEL} idle={busy} onClick={go} />

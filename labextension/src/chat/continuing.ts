@@ -1,13 +1,10 @@
-import type { IAgentConnection } from '../connection';
 import type { PanelModel } from '../panel/state/model';
 import { isReady } from './progress';
 import { type IChannel, SLACK } from './protocol';
 
 /** Open a thread for the session that is shown, or else the screen that says what is missing. */
-export async function continueInSlack(
-  connection: IAgentConnection,
-  model: PanelModel
-): Promise<void> {
+export async function continueInSlack(model: PanelModel): Promise<void> {
+  const { connection } = model;
   if (!isReady(await connection.request<IChannel>('GET', SLACK))) {
     model.go('slack');
     return;

@@ -2,6 +2,7 @@ import type { JupyterFrontEnd } from '@jupyterlab/application';
 import type { ICommandPalette } from '@jupyterlab/apputils';
 
 import type { Attachment } from '../card/protocol';
+import { continueInSlack } from '../chat';
 import { panelIcon } from './icons';
 import type { PanelModel } from './state/model';
 import type { PanelWidget } from './widget';
@@ -71,5 +72,7 @@ export function addCommands(
   offer('show-sessions', 'Show Agent Sessions', true, model => model.go('sessions'));
   offer('show-rules', 'Show Agent Rules and Approval History', true, model => model.go('ledger'));
   offer('connect-model', 'Connect a Model to the Agent', true, model => model.go('setup'));
+  offer('connect-slack', 'Connect Slack to the Agent', true, model => model.go('slack'));
+  offer('continue-in-slack', 'Continue in Slack', true, continueInSlack);
   offer('stop', 'Stop the Agent', false, model => model.stop());
 }

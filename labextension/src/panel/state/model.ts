@@ -49,7 +49,7 @@ export class PanelModel extends Store<IPanelState> {
   private readonly creating = new Map<string | null, Promise<ISession>>();
 
   constructor(
-    private readonly connection: IAgentConnection,
+    readonly connection: IAgentConnection,
     readonly drafts: Drafts,
     notebook: string | null,
     private readonly label: (attachment: Attachment, notebook: string | null) => Attachment

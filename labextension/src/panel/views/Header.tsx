@@ -7,7 +7,8 @@ import { counted } from '../../card/state/wording';
 import { ActionButton, focusCard } from '../../card/views/controls';
 import { useFeed } from '../../card/views/hooks';
 import { useServices } from '../../card/views/services';
-import { backIcon, clockIcon, shieldIcon } from '../icons';
+import { ContinueButton } from '../../chat';
+import { backIcon, clockIcon, phoneIcon, shieldIcon } from '../icons';
 import type { Screen } from '../state/model';
 import { useHost, useStore } from './host';
 import { IconButton } from './IconButton';
@@ -97,6 +98,10 @@ export function Header({ screen, cutOff, rules }: IHeaderProps): JSX.Element {
         </div>
       )}
       {screen !== 'setup' && <IconButton icon={addIcon} label="New session" onClick={begin} />}
+      {screen === 'chat' && <ContinueButton look="icon" />}
+      {screen === 'sessions' && (
+        <IconButton icon={phoneIcon} label="Slack settings" onClick={() => model.go('slack')} />
+      )}
       {screen === 'chat' && <LedgerButton rules={rules} />}
       {screen !== 'sessions' && (
         <IconButton

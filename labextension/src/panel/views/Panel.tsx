@@ -5,6 +5,7 @@ import { Rules } from '../../card/state/rules';
 import { ActionButton, focusCard, Message } from '../../card/views/controls';
 import { useElapsed, useFeed, useOwnFeed } from '../../card/views/hooks';
 import { useServices } from '../../card/views/services';
+import { Linked, Slack } from '../../chat';
 import { Setup } from '../../setup';
 import { Chat } from './Chat';
 import { Composer } from './Composer';
@@ -48,6 +49,7 @@ function Talk({ cutOff }: { cutOff: boolean }): JSX.Element {
         }
       }}
     >
+      {session && <Linked key={`chat:${session.id}`} session={session.id} />}
       {earlier && session?.notebook === notebook && (
         <div className="jp-Agent-banner">
           <span>An earlier session. A message makes it the one that %%agent goes to.</span>
@@ -136,6 +138,11 @@ function Screens(): JSX.Element | null {
       {screen === 'chat' && <Talk cutOff={cutOff} />}
       {screen === 'sessions' && <Sessions />}
       {screen === 'ledger' && <Ledger rules={rules} />}
+      {screen === 'slack' && (
+        <div className="jp-Agent-scroller">
+          <Slack />
+        </div>
+      )}
       {screen === 'setup' && (
         <div className="jp-Agent-scroller">
           <Setup connection={connection} onReady={() => void onReady()} />
