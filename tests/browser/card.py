@@ -6,6 +6,16 @@ LOAD = "%load_ext jupyter_agent"
 MIME_TYPE = "application/vnd.jupyter-agent+json"
 
 
+def tab_to(control):
+    """Press Tab until the control has the focus, which must be a few stops away."""
+    for _ in range(8):
+        control.page.keyboard.press("Tab")
+        if control.evaluate("node => node === document.activeElement"):
+            break
+    expect(control).to_be_focused()
+    return control
+
+
 class Card:
     """The card in one cell of the notebook that is in front."""
 

@@ -8,7 +8,7 @@ from nbformat.v4 import new_code_cell, new_output
 from playwright.sync_api import expect
 
 from ..loopback_model import Call, Fail, Reply
-from .card import LOAD, MIME_TYPE, Card
+from .card import LOAD, MIME_TYPE, Card, tab_to
 
 PROMPT = "%%agent\nlook at it"
 UNTIL_FILE = (
@@ -57,8 +57,7 @@ def test_a_denial_takes_its_note_to_the_model_by_keyboard_alone(server, open_lab
     model.script(Call("add_cell", source="wipe()"), "I will leave it.")
     lab, card = ask(server, open_lab)
     card.button("Approve").focus()
-    for key in ["Tab", "Tab", "Tab", "Enter"]:
-        lab.page.keyboard.press(key)
+    tab_to(card.button("Deny with a note…")).press("Enter")
     lab.page.keyboard.type("add a backup first\n")
 
     card.shows("Done", "I will leave it.")
@@ -260,7 +259,7 @@ def test_a_request_that_is_answered_elsewhere_closes_or_is_told_gently(server, o
     # Someone else is first, while this tab's answer is on its way.
     lab.page.route("**/api/agent/approvals/*", lambda route: (approve(), route.continue_()))
     card.button("Deny").click()
-    card.shows("Done", "already been answered elsewhere")
+    card.shows("Done", "already approved")
     expect(card.node.get_by_role("alert")).to_have_count(0)
 
 
@@ -289,11 +288,15 @@ def test_a_request_can_be_answered_after_the_server_has_crashed(server, open_lab
     server.kill()
     card.shows("Disconnected")
     server.start()
-    card.shows("Waiting for you", "Approving starts a new one.")
+    card.shows("Waiting for you", "The server restarted while this waited.")
+    expect(card.steps).to_contain_text("Waiting")
+    expect(card.log).not_to_contain_text("stopped", ignore_case=True)
+    expect(card.button("Stop")).to_be_visible()
 
     lab.reload()
     card.answer("6 * 7")
     card.shows("Done", "Carried on.")
+    expect(card.steps).to_contain_text(["Approved", "Done"])
 
 
 @pytest.mark.parametrize("app", ["jupyterlab", "notebook"])

@@ -2,9 +2,6 @@
 
 import type { IAgentMessage } from '../connection';
 
-/** What the server puts in place of a key. A text with one cannot be compared with its source. */
-export const MASK = '[secret]';
-
 export type Ending = 'done' | 'error' | 'interrupted' | 'limited';
 
 export interface ISession {
@@ -104,7 +101,8 @@ export interface IDecision {
 export interface IRule {
   id: string;
   session: string;
-  session_name?: string;
+  /** Added by the page, for a list of several sessions' rules. */
+  sessionName?: string;
   text: string;
   by: string | null;
   where: string | null;
@@ -157,7 +155,6 @@ export type EventBody =
       approval: IRequest;
       call: string | null;
     }
-  | { type: 'rule.added' | 'rule.updated' | 'rule.revoked'; rule: IRule }
   | ({ type: 'tool.finished'; call: string } & IResult)
   | ({ type: 'usage' } & IUsage)
   | ({ type: 'turn.finished' } & IOutcome);

@@ -1,7 +1,7 @@
 import { Clipboard, Notification } from '@jupyterlab/apputils';
 
 import type { IAgentConnection } from '../../connection';
-import { asEvent, MASK } from '../protocol';
+import { asEvent } from '../protocol';
 import { keepDraft, readDraft } from '../state/drafts';
 import { spelledOut } from '../state/listing';
 import { verdictOn } from '../state/wording';
@@ -16,7 +16,9 @@ export function watchDrafts(connection: IAgentConnection): void {
     const { id, code, edited } = event.approval;
     const draft = readDraft(id);
     keepDraft(id, null);
-    if (draft?.form === 'edit' && ![code, edited].includes(draft.text) && !edited?.includes(MASK)) {
+    // The texts cannot be compared, since the server evens out line endings and masks secrets.
+    const used = draft?.sent && edited !== null;
+    if (draft?.form === 'edit' && draft.text !== code && !used) {
       Notification.warning(`Your edit was not used. ${spelledOut(verdictOn(event.approval))}.`, {
         autoClose: false,
         actions: [{ label: 'Copy my edit', callback: () => Clipboard.copyToSystem(draft.text) }]

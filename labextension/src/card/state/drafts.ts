@@ -4,6 +4,8 @@ export interface IAnswerDraft {
   form: 'edit' | 'note' | 'always';
   /** The edited code, or the note. */
   text: string;
+  /** This text has gone to the server with an answer. */
+  sent?: boolean;
 }
 
 const keyOf = (request: string): string => `jupyter-agent:answer:${request}`;

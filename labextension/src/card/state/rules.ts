@@ -1,5 +1,5 @@
-import type { IAgentConnection } from '../../connection';
-import type { IRule, LogEvent, Surface } from '../protocol';
+import type { IAgentConnection, IAgentMessage } from '../../connection';
+import type { IRule, ISession, Surface } from '../protocol';
 import { Feed } from './feed';
 
 /** The rules in force, oldest first: of one session, of all if it is undefined, or of none. */
@@ -22,28 +22,28 @@ export class Rules extends Feed<readonly IRule[]> {
   }
 
   protected async load(): Promise<readonly IRule[]> {
-    const { session } = this;
-    type Answer = { rules: IRule[] };
-    return session === null
-      ? []
-      : (await this.connection.request<Answer>('GET', 'rules', undefined, { session })).rules;
-  }
-
-  protected apply(rules: readonly IRule[], event: LogEvent): readonly IRule[] {
-    if (this.session !== undefined && event.session !== this.session) {
+    const { session, connection } = this;
+    if (session === null) {
+      return [];
+    }
+    type Answer = { rules: IRule[]; sessions: ISession[] };
+    const { rules } = await connection.request<Answer>('GET', 'rules', undefined, { session });
+    if (session || !rules.length) {
       return rules;
     }
-    switch (event.type) {
-      case 'rule.added':
-        return rules.some(({ id }) => id === event.rule.id) ? rules : [...rules, event.rule];
-      case 'rule.updated':
-        return rules.map(rule => (rule.id === event.rule.id ? event.rule : rule));
-      case 'rule.revoked':
-        return rules.filter(({ id }) => id !== event.rule.id);
-      case 'session.deleted':
-        return rules.filter(({ session }) => session !== event.session);
-      default:
-        return rules;
+    const { sessions } = await connection.request<Answer>('GET', 'sessions');
+    const names = new Map(sessions.map(({ id, name }) => [id, name]));
+    return rules.map(rule => ({ ...rule, sessionName: names.get(rule.session) }));
+  }
+
+  protected apply(rules: readonly IRule[]): readonly IRule[] {
+    return rules;
+  }
+
+  protected override hear({ type, session }: IAgentMessage): void {
+    const concerned = this.session === undefined || session === this.session;
+    if (concerned && (type.startsWith('rule.') || type === 'session.deleted')) {
+      void this.refresh();
     }
   }
 }

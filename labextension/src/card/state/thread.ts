@@ -2,7 +2,7 @@ import type { IAgentConnection, IAgentMessage } from '../../connection';
 import type { ITurn, LogEvent } from '../protocol';
 import { eventsAfter } from './events';
 import { Feed } from './feed';
-import { advance, advanceBy, blank, type ITurnView } from './turn';
+import { advance, advanceBy, blank, isOpen, type ITurnView } from './turn';
 
 export interface IThread {
   turns: readonly ITurnView[];
@@ -30,7 +30,7 @@ export class Thread extends Feed<IThread> {
   }
 
   async stop(): Promise<void> {
-    const turn = this.turns.find(({ outcome }) => !outcome);
+    const turn = this.turns.find(isOpen);
     if (turn) {
       await this.connection.request('POST', `sessions/${turn.session}/interrupt`);
       // The socket may be what is broken.
@@ -82,7 +82,7 @@ export class Thread extends Feed<IThread> {
 
 /** The turn with all that the log holds of it. */
 async function caughtUp(connection: IAgentConnection, turn: ITurnView): Promise<ITurnView> {
-  if (turn.outcome && !turn.pending.length) {
+  if (!isOpen(turn)) {
     return turn;
   }
   return advanceBy(turn, await eventsAfter(connection, turn.session, turn.seq, turn.id));

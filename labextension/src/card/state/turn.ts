@@ -59,6 +59,11 @@ export function blank({ id, session, origin, text, attachments }: ITurn): ITurnV
   return { id, session, origin, text, attachments, parked: false, ...nothing };
 }
 
+/** It has not ended, or else its request still waits. */
+export function isOpen(turn: ITurnView): boolean {
+  return !turn.outcome || turn.pending.length > 0;
+}
+
 /** An event of another turn, or one that is already included, changes nothing. */
 export function advance(turn: ITurnView, event: LogEvent): ITurnView {
   return advanceBy(turn, [event]);

@@ -24,7 +24,9 @@ export function ApprovalsCard({ pending }: { pending: PendingRequests }): JSX.El
       <div className="jp-Agent-requests">
         <Requests where="card" named requests={value ?? []} refresh={() => pending.refresh()} />
       </div>
-      {pending.decided && <Verdict request={pending.decided} titled />}
+      {pending.decided && (
+        <Verdict request={pending.decided} about={`Earlier: ${pending.decided.title}`} />
+      )}
       {ruleCount > 0 && (
         <div className="jp-Agent-ledger">
           <h3>Allowed without asking</h3>

@@ -53,8 +53,8 @@ export function Editor(props: IEditorProps): JSX.Element {
       jupyterTheme,
       syntax.of([]),
       indentUnit.of('    '),
-      // CodeMirror would turn each carriage return into a line feed, which nobody asked for.
-      initial.includes('\r') ? EditorState.lineSeparator.of('\n') : [],
+      // CodeMirror would show a lone carriage return as a line break, which it may not be.
+      /\r(?!\n)/.test(initial) ? EditorState.lineSeparator.of('\n') : [],
       EditorView.lineWrapping,
       EditorView.contentAttributes.of({ 'aria-label': 'The code to approve', tabindex: '0' }),
       EditorView.updateListener.of(

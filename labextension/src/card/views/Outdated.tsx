@@ -1,8 +1,11 @@
 import React, { useEffect, useReducer } from 'react';
 
-import { type IRequest, MASK } from '../protocol';
+import type { IRequest } from '../protocol';
 import { Message } from './controls';
 import { useServices } from './services';
+
+/** What the server puts in place of a key. A text with one cannot be compared with its cell. */
+const MASK = '[secret]';
 
 const lines = (text: string): string => text.replaceAll('\r\n', '\n');
 

@@ -28,11 +28,15 @@ export interface IRequestProps {
 }
 
 function Warnings({ request, code }: { request: IRequest; code: string }): JSX.Element {
-  const { title, path, notebook, caution, plan, grants } = request;
+  const { title, path, notebook, caution, plan, grants, orphaned } = request;
   const texts = [code, title, path, notebook, plan?.summary, plan?.risks, plan?.category];
   const hides = [...texts, ...grants].some(text => text && hidesCharacters(text));
   return (
     <>
+      <Message>
+        {orphaned &&
+          'The server restarted while this waited. If you approve, the agent goes on with a new kernel.'}
+      </Message>
       <Message tone="warn">{caution && <Visible text={caution} />}</Message>
       <Message tone="warn">
         {hides && 'This holds invisible characters. Each is shown by its number.'}
@@ -45,7 +49,7 @@ function Warnings({ request, code }: { request: IRequest; code: string }): JSX.E
 /** A pending request, with all that it would do. */
 export function Request(props: IRequestProps): JSX.Element {
   const { request, where, named = false, codeAbove, onSettled } = props;
-  const { id, title, code, before, plan, grants, orphaned } = request;
+  const { id, title, code, before, plan, grants } = request;
   const { connection } = useServices();
   const { busy, problem, run } = useAction();
   const [{ draft, opened }, setForm] = useState(() => ({ draft: readDraft(id), opened: false }));
@@ -63,11 +67,13 @@ export function Request(props: IRequestProps): JSX.Element {
   const post = async (decision: IDecision): Promise<void> => {
     const focused = document.activeElement as HTMLElement;
     focusCard(box.current);
+    keepDraft(id, draft && { ...draft, sent: true });
     try {
       await connection.request('POST', `approvals/${id}`, { ...decision, where });
       onSettled(null);
     } catch (error) {
       if (!(error instanceof AgentError && error.status === CONFLICT)) {
+        keepDraft(id, draft);
         focused.focus();
         throw error;
       }
@@ -96,10 +102,6 @@ export function Request(props: IRequestProps): JSX.Element {
       ) : (
         !editing && !codeAbove && (code || before) && <Listing request={request} />
       )}
-      <Message>
-        {orphaned &&
-          'The server restarted while this waited. Approve it, and the agent goes on with a new kernel.'}
-      </Message>
       {Form ? (
         <Form {...answering} text={draft.text} opened={opened} />
       ) : (

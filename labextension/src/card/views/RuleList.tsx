@@ -25,9 +25,7 @@ export function RuleList({ rules, where }: { rules: Rules; where: Surface }): JS
               <div>
                 <Phrase text={rule.text} />
                 <div className="jp-Agent-facts">
-                  {!rules.session && rule.session_name && (
-                    <Phrase text={`“${rule.session_name}”`} />
-                  )}
+                  {rule.sessionName && <Phrase text={`“${rule.sessionName}”`} />}
                   <Phrase text={`Made ${byWhom(rule)}`} />
                   <time dateTime={rule.created_at}>{moment(rule.created_at)}</time>
                 </div>

@@ -49,7 +49,7 @@ function entry(item: Item): JSX.Element {
     case 'text':
       return <Markdown key={item.key} text={item.text} />;
     case 'verdict':
-      return <Verdict key={item.key} request={item.request} titled />;
+      return <Verdict key={item.key} request={item.request} about={item.request.title} />;
     case 'notice':
       return <Message key={item.key}>{item.text}</Message>;
   }

@@ -4,7 +4,7 @@ import React, { useState } from 'react';
 import type { ISnapshot } from '../state/feed';
 import type { ISaved } from '../state/saved';
 import type { IThread, Thread } from '../state/thread';
-import { statusOf, totalUsage } from '../state/turn';
+import { isOpen, statusOf, totalUsage } from '../state/turn';
 import { Agent, Answered, Recording, Usage } from './About';
 import { ActionButton, Message } from './controls';
 import { type CardStatus, Frame } from './Frame';
@@ -68,7 +68,7 @@ export function TurnCard({ thread, saved, showing }: ITurnCardProps): JSX.Elemen
   const hint = useElapsed(MOMENT_MS, status) || status !== 'queued' ? HINTS[status] : null;
 
   const turns = snapshot.value?.turns ?? [];
-  const live = turns.some(turn => !turn.outcome);
+  const live = turns.some(isOpen);
   const armed = useElapsed(REARMING_MS, live);
   const agent = turns.findLast(turn => turn.agent?.runtime)?.agent;
   const usage = totalUsage(turns.map(turn => turn.usage));

@@ -4,13 +4,13 @@ import type { IRequest } from '../protocol';
 import { verdictOn } from '../state/wording';
 import { Phrase } from './Phrase';
 
-/** What became of a request, by whom and where. `titled` also says which request. */
-export function Verdict({ request, titled }: { request: IRequest; titled?: boolean }): JSX.Element {
+/** What became of a request, by whom and where. `about` names one that has no step beside it. */
+export function Verdict({ request, about }: { request: IRequest; about?: string }): JSX.Element {
   return (
     <div className="jp-Agent-verdict" role="note">
-      {titled && (
+      {about && (
         <>
-          <Phrase text={request.title} />
+          <Phrase text={about} />
           {' · '}
         </>
       )}

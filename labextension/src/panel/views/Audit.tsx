@@ -102,12 +102,13 @@ function Row({ action, label, time, title, facts = [], children }: IRowProps): J
 
 const Entry = memo(function Entry({ entry, session }: { entry: IEntry; session?: string }) {
   const { action, time, title, target, reason, approval, code } = entry;
-  const place = target && !title.includes(target) ? target : null;
+  const why = reason && action === 'denied' ? `“${reason}”` : reason;
+  const place = target && !`${title} ${reason}`.includes(target) ? target : null;
   return (
     <Row
       {...{ action, time, title }}
       label={ACTIONS[action] ?? capitalised(action)}
-      facts={[byWhom(entry), reason, place, session]}
+      facts={[byWhom(entry), why, place, session]}
     >
       {(approval || code) && <Details entry={entry} />}
     </Row>
