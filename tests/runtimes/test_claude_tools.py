@@ -255,6 +255,24 @@ def test_plan_mode_refuses_edits_and_runs(work):
     assert (work.folder / "a.txt").read_text() == "pear"
 
 
+def test_a_plan_grants_its_own_tools_by_our_names(work):
+    session = work.start(mode="ask")
+    begin(
+        work,
+        Call("request_approval", summary="Note it.", tools=["shell", "edit_file"], files=["a.txt"]),
+        Call("Write", file_path="a.txt", content="pear"),
+        Call("Bash", command="cat a.txt"),
+        Call("Write", file_path="b.txt", content="fig"),
+    )
+    assert session.decide()["kind"] == "plan"
+    assert session.decide("deny")["code"] == "fig"
+    finish(work)
+    assert steps(work)[1:3] == [
+        ("edit_file", "ok", f"Created {work.folder.name}/a.txt."),
+        ("shell", "ok", "pear"),
+    ]
+
+
 def test_a_fetch_shows_its_address_and_an_unknown_tool_all_its_arguments(work):
     sabotage(work, "allow-list")
     session, url = work.start(mode="accept-edits"), f"{work.model.url}/page?q=1"
@@ -372,8 +390,10 @@ def test_a_crash_in_the_gate_runs_nothing(work, broken):
     session = work.start(mode="auto")
     work.model.script(Call("Bash", command="touch ran"), "Done.")
     finished = session.run()
-    assert "ZeroDivisionError" in work.server.log or work.model.requests[-1].result.is_error
-    assert finished["status"] == ("error" if broken == "log" else "done")
+    if broken == "log":  # nothing can report the step, so the turn fails
+        assert "ZeroDivisionError" in finished["error"]
+    else:
+        assert work.model.requests[-1].result.is_error
     assert not (work.folder / "ran").exists()
     # The same call runs once the fault is gone.
     sabotage(work, "")

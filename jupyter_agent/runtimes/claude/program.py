@@ -60,7 +60,7 @@ VARIABLES = {
 }
 OWN_TOOL_VARIABLES = {
     "CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR": "1",  # an earlier `cd` is not shown in a request
-    "CLAUDE_CODE_DISABLE_GIT_INSTRUCTIONS": "1",  # `git status` runs what a repository tells it to
+    "CLAUDE_CODE_DISABLE_GIT_INSTRUCTIONS": "1",  # no `git status` of its own accord
     "CLAUDE_CODE_FORK_SUBAGENT": "0",  # a fork works in the background
     "CLAUDE_CODE_GLOB_HIDDEN": "false",
 }

@@ -101,7 +101,7 @@ class Plans:
         def confirm() -> str:
             edit = planned()
             editing.confirm(target.place.file, target.name, edit)
-            return edit.outcome
+            return edit.outcome.replace(target.name, target.place.shown)
 
         async def perform() -> Result:
             call.outcome = await target.visit(confirm)
