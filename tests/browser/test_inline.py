@@ -96,7 +96,9 @@ def test_each_kind_of_proposal_shows_in_place_and_the_turn_is_undone_whole(serve
     turn = session.next("turn.finished")["turn"]
 
     expect(ui.marks).to_have_count(3)
-    expect(lab.page.locator(".jp-Agent-step", has_text="Delete a cell")).to_contain_text("print(2)")
+    deletion = lab.page.locator(".jp-Agent-step", has_text="Delete a cell")
+    expect(deletion).to_contain_text("print(2)")
+    expect(deletion.get_by_title("Show cell")).to_have_count(0)
     expect(lab.cell(1)).to_contain_text("The agent deleted a cell here.")
     expect(lab.page.locator(".jp-Agent-waiting")).to_be_hidden()
     assert "waiting" not in lab.page.title()
@@ -421,7 +423,7 @@ def test_a_long_notebook_holds_still_unless_it_follows(server, open_lab, model, 
     server.session("other.ipynb").send("go")
     other = ui.toast.filter(has_text="other.ipynb")
     expect(other).to_be_visible()
-    lab.until(lambda: other.evaluate(RIGHT_EDGE) <= panel.bounding_box()["x"])
+    lab.until(lambda: 0 <= panel.bounding_box()["x"] - other.evaluate(RIGHT_EDGE) < 40)
     lab.page.locator(".jp-Agent-waiting").click()
     lab.wait("panel.content.outerNode.scrollTop < 1500")
     expect(ui.proposal.filter(has_text="back = 1")).to_be_in_viewport(ratio=0.95)

@@ -345,7 +345,7 @@ def test_it_says_why_there_is_no_agent_and_offers_the_form_on_a_first_run(start_
     server = start_lab(runtime=None, env=nothing)
     lab = open_lab(server, kernel=False)
     panel = Panel(lab).open()
-    expect(panel.node).to_contain_text(server.api("GET", "status")["problem"])
+    expect(panel.node).to_contain_text(server.api("GET", "status")["problem"].replace("`", ""))
     panel.is_accessible()
 
     holder.stop()

@@ -68,7 +68,8 @@ export const Step = memo(function Step({ step }: { step: IStep }) {
   const { icon, label } = STATES[step.state];
   const { title, notebook, cells } = step.proposal;
   const added = step.state === 'running' && step.proposal.new_cell;
-  const cell = step.result?.cells[0] ?? cells[0] ?? added;
+  const deleted = step.state === 'ok' && !step.proposal.code && step.proposal.before !== null;
+  const cell = step.result?.cells[0] ?? (deleted ? null : (cells[0] ?? added));
   return (
     <div className="jp-Agent-step" data-state={step.state}>
       <div className="jp-Agent-stepLine">

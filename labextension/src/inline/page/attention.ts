@@ -48,18 +48,6 @@ export function statusItem(sight: Sight, goTo: (request: IRequest) => void): Wid
   return new Widget({ node });
 }
 
-/** Lab shows toasts at the bottom right, where they would cover the panel's Stop. */
-function keepToastsOffPanel(shown: boolean): void {
-  const toasts = document.querySelector<HTMLElement>('.Toastify__toast-container');
-  const panel = shown
-    ? document.getElementById('jupyter-agent-panel')?.getBoundingClientRect()
-    : null;
-  if (toasts) {
-    const covers = panel?.width && panel.left > Math.max(toasts.offsetWidth, window.innerWidth / 2);
-    toasts.style.marginRight = covers ? `${window.innerWidth - panel.left}px` : '';
-  }
-}
-
 interface INotice {
   since: number;
   /** The user has seen the request, or has had its toast. */
@@ -99,7 +87,6 @@ export class Notices {
         this.tell(request, notice);
       }
     }
-    keepToastsOffPanel([...this.notices.values()].some(({ toast }) => toast));
   }
 
   private tell(request: IRequest, notice: INotice): void {

@@ -90,10 +90,10 @@ export function Change(props: IChangeProps): JSX.Element {
           busy={busy}
           onClick={() => void review.keep()}
         >
-          Keep
+          {kind === 'deleted' ? 'Keep deleted' : 'Keep'}
         </ActionButton>
         <ActionButton icon={undoIcon} busy={busy} onClick={() => void review.revert()}>
-          Revert
+          {kind === 'deleted' ? 'Restore' : 'Revert'}
         </ActionButton>
         <Keys keysOf={keysOf} hints={hints} />
       </div>

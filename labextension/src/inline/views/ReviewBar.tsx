@@ -5,6 +5,9 @@ import React from 'react';
 import { ActionButton, Icon, Message } from '../../card/views/controls';
 import type { IReport, Review } from '../state/review';
 
+/** Notifications come up at the foot of the page too. This holds for as long as the bar is there. */
+const TOASTS_ABOVE = 'body .Toastify__toast-container--bottom-right { bottom: 200px; }';
+
 export function changesInWords(count: number): string {
   return count === 1 ? '1 change' : `${count} changes`;
 }
@@ -29,6 +32,7 @@ export function ReviewBar({ review }: { review: Review }): JSX.Element {
   const severalTurns = list.some(({ turn }) => turn !== current?.turn);
   return (
     <div className="jp-Agent-reviewBar" role="group" aria-label="Review" tabIndex={-1}>
+      <style>{TOASTS_ABOVE}</style>
       <div className="jp-Agent-reviewControls">
         <div className="jp-Agent-row">
           <strong role="status">

@@ -20,8 +20,14 @@ export function Unavailable({ cause }: { cause: NonNullable<IDirectory['blocked'
           <code>jupyter server extension enable jupyter_agent</code>
         </>
       ) : (
-        <p>{cause.problem}</p>
+        // Not as Markdown, which would change a path. The server puts a command in backticks.
+        <p>
+          {cause.problem
+            .split('`')
+            .map((part, at) => (at % 2 ? <code key={at}>{part}</code> : part))}
+        </p>
       )}
+      <p>Your notebooks open and save as usual.</p>
       <ActionButton busy={busy} onClick={() => run(() => model.load())}>
         Check again
       </ActionButton>
