@@ -17,6 +17,11 @@ class Person:
     def label(self) -> str:
         return f"{self.name} ({self.id})" if self.name and self.name != self.id else self.id
 
+    @property
+    def guest(self) -> str | None:
+        """The id of anyone but the owner, who is one person on every surface."""
+        return None if self.is_owner else self.id
+
     def pack(self) -> str:
         return json.dumps(asdict(self))
 

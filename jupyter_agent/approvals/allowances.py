@@ -43,6 +43,9 @@ class Allowance:
             "command": f"Run exactly `{self.target}`",
         }[self.kind]
 
+    def text_for(self, guest: str | None) -> str:
+        return self.text + (f", when {guest} asks" if guest else "")
+
     def covers(self, tool: str, proposal: Proposal) -> bool:
         needed = allowance_for(tool, proposal)
         # Whoever may run any cell in a notebook gains nothing by editing one.

@@ -12,7 +12,6 @@ from .audit import Action
 from .manager import Approvals
 from .modes import Mode, judge
 from .request import Approval, Asker, Kind, Question
-from .rules import guest_of
 
 
 class Denied(AgentError):
@@ -110,7 +109,7 @@ class Gate:
                 yield answer.by, "rest of the turn"
             elif plan and plans.covers(plan, notebook, tool, proposal):
                 yield answer.by, "plan"
-        guest = guest_of(self._asker().person)
+        guest = self._asker().person.guest
         for rule in self._approvals.rules.find(self._session):
             if rule.guest == guest and rule.allowance.covers(tool, proposal):
                 yield rule.by, f"rule: {rule.text}"

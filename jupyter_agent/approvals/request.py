@@ -92,7 +92,7 @@ class Approval(Question):
         return fields | {
             "by": self.by and self.by.label,
             "where": self.by and self.by.where,
-            "rule": self.allowance and self.allowance.text,
+            "rule": self.allowance and self.allowance.text_for(self.asker.person.guest),
             "grants": describe_grants(plan, self.proposal.notebook) if plan else [],
         }
 

@@ -25,11 +25,7 @@ class Rule:
 
     @property
     def text(self) -> str:
-        return self.allowance.text + (f", when {self.guest} asks" if self.guest else "")
-
-
-def guest_of(sender: Person) -> str | None:
-    return None if sender.is_owner else sender.id
+        return self.allowance.text_for(self.guest)
 
 
 class Rules:
@@ -56,7 +52,7 @@ class Rules:
         row = {"id": id, "session": session, "kind": allowance.kind, "target": allowance.target}
         row |= {"by": by.pack(), "created_at": timestamp()}
         with self._database.transaction():
-            self._database.insert("rules", {**row, "guest": guest_of(sender)})
+            self._database.insert("rules", {**row, "guest": sender.guest})
             self._announce("rule.added", self.get(id), by)
 
     def revoke(self, rule: Rule, by: Person | None, reason: str | None = None) -> None:
