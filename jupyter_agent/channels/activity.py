@@ -77,6 +77,7 @@ class Activity:
             self.set(address, *shown)
 
     async def close(self) -> None:
+        await self._presences.wait(self._interval)  # or the user would look busy for good
         await self._lines.close()
         await self._presences.close()
 

@@ -107,9 +107,12 @@ class Delivery:
             return
         self._outbox.add(address, draft.id, "text", text, about=draft.session, state="draft")
         if (item := self._outbox.get(draft.id)) and item.state == "draft":
+            posted = len(item.messages)
             # The final text will meet the same refusal, and report it.
             with contextlib.suppress(Rejected):
                 await _Sending(adapter, self._outbox, item, self._clock).send()
+            if len(item.messages) > posted:
+                self._activity.renew(address)
 
     def _give_up(self, item: Item, problem: str) -> None:
         self._outbox.conclude(item, problem)

@@ -37,8 +37,8 @@ class ChannelHandler(_Handler):
 
     @needs("execute")
     async def put(self, name: str) -> None:
-        connection = await self.channels.get(name)
-        await self.channels.save(connection, self.body(dict[str, str]))
+        changes = self.body(dict[str, str])
+        await self.channels.save(connection := await self.channels.get(name), changes)
         self.answer(self.form(connection))
 
     @needs("execute")

@@ -3,7 +3,7 @@
 import contextlib
 import json
 from collections import defaultdict
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
 from dataclasses import asdict
 
 from ..background import Background
@@ -41,6 +41,7 @@ class Intake:
         self._handle, self._log = handle, background.log
         self._clock, self._interval = clock, interval
         self._held_until = 0.0
+        self._behind: dict[str, object] = {}  # each channel's latest gap that has yet to be read
         self._lanes = Lanes(self._take_next, background, interval)
         self._catching_up = Lanes(self._catch_up, background, interval)
 
@@ -56,16 +57,14 @@ class Intake:
             self._lanes.wake(address)
 
     def connected(self, connection: Connection) -> None:
-        name, execute = connection.name, self._database.execute
+        name, now = connection.name, self._clock()
         # What was said before the first connection was said to nobody.
-        if not execute(
-            "INSERT OR IGNORE INTO chat_marks VALUES (?, ?)", name, self._clock()
-        ).rowcount:
-            self._held_until = self._clock() + HOLD * self._interval
+        sql = "INSERT OR IGNORE INTO chat_marks VALUES (?, ?)"
+        if not self._database.execute(sql, name, now).rowcount:
+            self._held_until = now + HOLD * self._interval
+            self._behind[name] = object()
             self._catching_up.wake(connection)
-        sql = "SELECT channel, chat, thread FROM chat_messages WHERE channel = ? AND body NOTNULL"
-        for row in execute(sql, name).fetchall():
-            self._lanes.wake(Address(*row))
+        self._wake_all(name)
 
     def forget(self, channel: str) -> None:
         self._database.execute("DELETE FROM chat_marks WHERE channel = ?", channel)
@@ -81,6 +80,8 @@ class Intake:
         await self._catching_up.wait(max(0, self._held_until - self._clock()))
         connection, message = self._channels.find(address.channel), self._next(address)
         if not (connection and connection.adapter and message):
+            return False
+        if self._may_follow_a_missed_mention(address, message):
             return False
 
         def done() -> None:
@@ -99,32 +100,63 @@ class Intake:
         files = tuple(Attachment(**file) for file in fields["attachments"])
         return Incoming(**{**fields, "place": Place(**fields["place"]), "attachments": files})
 
+    def _waiting(self, channel: str) -> list[Address]:
+        sql = "SELECT DISTINCT chat, thread FROM chat_messages WHERE channel = ? AND body NOTNULL"
+        return [Address(channel, *row) for row in self._database.execute(sql, channel)]
+
+    def _wake_all(self, channel: str) -> None:
+        for address in self._waiting(channel):
+            self._lanes.wake(address)
+
+    def _may_follow_a_missed_mention(self, address: Address, message: Incoming) -> bool:
+        """Such a message would be ignored for good, so it waits however long catching up takes."""
+        if address.channel not in self._behind:
+            return False
+        if message.is_direct or message.mentions_us or message.opens_thread:
+            return False
+        thread = self._threads.at(address)
+        return not (thread and thread.engaged)
+
     async def _catch_up(self, connection: Connection) -> bool:
         """The mark moves only once every chat is read, so a failure here loses nothing."""
         name, now, execute = connection.name, self._clock(), self._database.execute
+        gap = self._behind.get(name)
         mark = execute("SELECT until FROM chat_marks WHERE channel = ?", name).fetchone()
-        if not (mark and (adapter := connection.adapter)):
-            return False
-        since = max(mark["until"], now - CATCH_UP)
-        for chat, threads in (await self._watched(connection, adapter)).items():
-            try:
-                missed = [message async for message in adapter.missed(chat, threads, since)]
-            except Rejected as error:
-                self._log.info("Jupyter Agent cannot catch up on %s: %s", chat, error)
-                continue
-            for message in missed:
-                if message.sent >= since:
-                    self.heard(connection, message)
-        sql = "UPDATE chat_marks SET until = max(until, ?) WHERE channel = ?"
-        execute(sql, now - OVERLAP, name)
-        execute("DELETE FROM chat_messages WHERE sent < ?", now - REMEMBERED)
+        if mark and (adapter := connection.adapter):
+            since, read = max(mark["until"], now - CATCH_UP), set[str]()
+            # A message that comes meanwhile may be the first sign of a chat.
+            while unread := (chats := await self._watched(connection, adapter)).keys() - read:
+                for chat in filter(unread.__contains__, chats):
+                    await self._read(connection, adapter.missed(chat, chats[chat], since), since)
+                read |= unread
+            sql = "UPDATE chat_marks SET until = max(until, ?) WHERE channel = ?"
+            execute(sql, now - OVERLAP, name)
+            execute("DELETE FROM chat_messages WHERE sent < ?", now - REMEMBERED)
+        if self._behind.get(name) is gap:
+            self._behind.pop(name, None)
+            self._wake_all(name)
         return False
+
+    async def _read(
+        self, connection: Connection, missed: AsyncIterator[Incoming], since: float
+    ) -> None:
+        """All are stored before any is handed on, since they come in any order."""
+        try:
+            messages = [message async for message in missed if message.sent >= since]
+        except Rejected as error:
+            self._log.info("Jupyter Agent cannot catch up on a chat: %s", error)
+            return
+        for message in messages:
+            self.heard(connection, message)
 
     async def _watched(self, connection: Connection, adapter: Adapter) -> dict[str, list[str]]:
         """The chats in which the agent may have been addressed, with their known threads."""
         access, chats = connection.access, defaultdict[str, list[str]](list)
         for thread in self._threads.used_since(connection.name, self._clock() - WATCHED):
             chats[thread.address.chat].append(thread.address.thread)
+        for address in self._waiting(connection.name):
+            if address.thread not in chats[address.chat]:
+                chats[address.chat].append(address.thread)
         sql = "SELECT DISTINCT chat FROM chat_messages WHERE channel = ?"
         others = [chat for (chat,) in self._database.execute(sql, connection.name)]
         others = [chat for chat in others if access.allows_chat(chat, is_direct=False)]

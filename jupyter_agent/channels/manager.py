@@ -13,7 +13,7 @@ from .connection import Connection, Hearers
 from .protocol import ENTRY_POINTS, Adapter, Service
 from .settings import Settings, named_in
 
-FORM = '"Connect Slack" in the Agent panel'  # as messages name it
+FORM = '"Connect Slack" in the command palette'  # as messages name it
 
 
 class Channels:
@@ -33,7 +33,7 @@ class Channels:
         self._hearers, self._log = hearers, log
         self._connections: dict[str, Connection] = {}
         self._lock, self._starting = asyncio.Lock(), asyncio.Lock()
-        self._has_started = False
+        self.has_started = False
 
     @property
     def configured(self) -> list[Connection]:
@@ -49,10 +49,12 @@ class Channels:
     async def start(self) -> None:
         """With nothing configured, no service is even looked for."""
         async with self._starting:
-            if self._enabled and not self._has_started:
-                self._has_started = True
-                if named_in(self._environment) or await asyncio.to_thread(self._file.path.exists):
-                    await self.installed()
+            if self.has_started:
+                return
+            is_saved = await asyncio.to_thread(self._file.path.exists)
+            if self._enabled and (is_saved or named_in(self._environment)):
+                await self.installed()
+            self.has_started = True
 
     async def installed(self) -> list[Connection]:
         if not self._enabled:
@@ -75,8 +77,11 @@ class Channels:
         return self._connections[name]
 
     async def save(self, connection: Connection, changes: Mapping[str, str]) -> None:
+        """With no changes it connects anew, as is needed once the app has been given a scope."""
         async with self._lock:
             before = await asyncio.to_thread(self._file.load)
+            if not changes:
+                await connection.stop()
             saved = self._settings(connection, before).edited(changes)
             await self._store(connection, before, {**before, connection.name: saved})
 

@@ -115,7 +115,7 @@ class Outbox:
         return self._first(where, *lane[0], lane[1])
 
     def replies(self, address: Address, session: str, holding: str) -> list[Item]:
-        where = f"{AT} AND kind = 'text' AND about = ? AND instr(body, ?) ORDER BY rowid"
+        where = f"{AT} AND about = ? AND state != 'draft' AND instr(body, ?) ORDER BY rowid"
         return self._items(where, *address, session, self._clean(holding))
 
     def last_card(self, address: Address) -> Item | None:

@@ -5,6 +5,7 @@ import contextlib
 import sqlite3
 from collections.abc import Callable
 from datetime import datetime
+from functools import partial
 
 from ..approvals.manager import Approvals
 from ..background import Background
@@ -49,11 +50,11 @@ class Reminders:
         self._database, self._events, self._records = database, events, records
         self._approvals, self._channels, self._threads = approvals, channels, threads
         self._bridge, self._relay, self._outbox, self._plots = bridge, relay, outbox, plots
-        self._clock, self._patience, self._log = clock, patience, background.log
+        self._clock, self._patience, self._background = clock, patience, background
         self._lanes, self._news = Lanes(self._remind_next, background, interval), Waiters()
-        events.listen("approval.requested", self._requested)
+        events.listen("approval.requested", partial(self._once_started, self._requested))
         events.listen("approval.decided", lambda event: self._drop(event["approval"]["id"]))
-        events.listen("turn.finished", self._finished)
+        events.listen("turn.finished", partial(self._once_started, self._finished))
 
     def watched(self, page: Page, message: Message) -> None:
         """A page that is in sight has heard of this turn's end."""
@@ -70,9 +71,23 @@ class Reminders:
     async def close(self) -> None:
         await self._lanes.close()
 
+    def _once_started(self, hear: Callable[[Event], None], event: Event) -> None:
+        """The turns that a killed server left are ended before the settings have been read."""
+
+        async def later() -> None:
+            await self._channels.start()
+            hear(event)
+
+        if self._channels.has_started:
+            hear(event)
+        else:
+            self._background.start(later())
+
     def _requested(self, event: Event) -> None:
         for connection in self._owned():
             approval, wait = self._approvals.get(event["approval"]["id"]), self._patience
+            if approval.status != "pending":
+                return
             turn = self._threads.turn(approval.turn)
             thread = turn and self._threads.at(turn.address)
             if thread and thread.direct_with and thread.address.channel == connection.name:
@@ -124,7 +139,7 @@ class Reminders:
         except Unreachable:
             raise
         except AgentError as error:
-            self._log.warning("Jupyter Agent cannot tell the owner in chat: %s", error)
+            self._background.log.warning("Jupyter Agent cannot tell the owner in chat: %s", error)
         self._drop(row["id"], connection.name)
         return True
 

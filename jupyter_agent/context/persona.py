@@ -16,10 +16,11 @@ _COMMENT = re.compile(r"<!--.*?(-->|$)", re.DOTALL)
 
 
 def essence(markdown: str) -> str:
-    """Without comments, headings that head nothing, or the approvers, who are the gate's affair."""
+    """Without comments, the scaffold's empty sections, or the approvers, who are the gate's."""
     text = _COMMENT.sub("", markdown)
     lines = text.split("\n")
-    if all(line.startswith("#") or not line.strip() for line in lines):
+    scaffold = fill("context/scaffold.md").split("\n")
+    if all(line.strip() in scaffold for line in lines):
         return ""
     from markdown_it import MarkdownIt
 
@@ -30,10 +31,9 @@ def essence(markdown: str) -> str:
         if token.type == "heading_open" and token.map
     ]
     hidden: set[int] = set()
-    # From the last up, so that a heading over empty sections is found empty too.
-    for index, (start, body, level, title) in reversed(list(enumerate(headings))):
+    for index, (start, body, level, title) in enumerate(headings):
         end = next((other[0] for other in headings[index + 1 :] if other[2] <= level), len(lines))
-        is_empty = all(n in hidden or not lines[n].strip() for n in range(body, end))
+        is_empty = lines[start].strip() in scaffold and not "".join(lines[body:end]).strip()
         if is_empty or title == "approvers":
             hidden.update(range(start, end))
     return "\n".join(line for n, line in enumerate(lines) if n not in hidden).strip()

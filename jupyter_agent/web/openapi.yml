@@ -28,6 +28,10 @@ paths:
                   mode: { type: string, description: A new session's }
                   sessions: { type: integer }
                   approvals: { type: integer, description: How many requests are pending }
+                  channels:
+                    description: Those that are set up, without their fields
+                    type: array
+                    items: { $ref: "#/components/schemas/Channel" }
         4XX: &error { $ref: "#/components/responses/Error" }
   /runtimes:
     get:
@@ -508,6 +512,117 @@ paths:
               required: [notebook]
               properties: { notebook: { type: string } }
       responses: { "202": { description: Starting }, 4XX: *error }
+  /channels:
+    get:
+      summary: Each installed chat service, with its settings. Never a token.
+      responses:
+        "200":
+          description: The channels
+          content:
+            application/json:
+              schema:
+                properties:
+                  channels: { type: array, items: { $ref: "#/components/schemas/Channel" } }
+        4XX: *error
+  /channels/{name}:
+    parameters: &channelName
+      - { name: name, in: path, required: true, schema: { type: string } }
+    get:
+      summary: One chat service
+      responses: &channel
+        "200":
+          description: The channel
+          content: { application/json: { schema: { $ref: "#/components/schemas/Channel" } } }
+        4XX: *error
+    put:
+      summary: Save settings, and connect. A field that a variable owns gets 409.
+      requestBody:
+        content:
+          application/json:
+            schema:
+              description: By field name. One that is left out is kept, and an empty one cleared.
+              additionalProperties: { type: string }
+      responses: *channel
+    delete:
+      summary: Disconnect, and forget the settings, the threads and all that is unsent
+      responses: *channel
+  /channels/{name}/manifest:
+    parameters: *channelName
+    get:
+      summary: The app's manifest, and a link that creates the app
+      responses:
+        "200":
+          description: Both
+          content:
+            application/json:
+              schema: { properties: { manifest: { type: object }, link: { type: string } } }
+        4XX: *error
+  /channels/{name}/pairing:
+    parameters: *channelName
+    post:
+      summary: A one-time code. Whoever sends it to the bot in a direct chat becomes the owner.
+      responses:
+        "200":
+          description: The code, which replaces any earlier one
+          content:
+            application/json:
+              schema:
+                properties:
+                  code: { type: string }
+                  expires_at: { type: string, format: date-time }
+        4XX: *error
+  /channel/send:
+    post:
+      summary: Post Markdown, by the target's own channel, else the one named, else the home channel
+      requestBody:
+        content:
+          application/json:
+            schema:
+              required: [text]
+              additionalProperties: false
+              properties:
+                text: { type: string, maxLength: 100000 }
+                to: { type: string, description: "[CHANNEL:]ID[/THREAD], of a chat or a user" }
+                channel: { type: string }
+                session: { type: string, description: "With no `to`, post in its thread" }
+      responses:
+        "202":
+          description: It is in the outbox
+          content:
+            application/json:
+              schema:
+                properties:
+                  channel: { type: string }
+                  chat: { type: string }
+                  thread: { type: [string, "null"] }
+                  sent: { type: boolean, description: False if it still waits there }
+        "502": *error
+        4XX: *error
+  /sessions/{id}/chat:
+    parameters: *id
+    get:
+      summary: The thread that drove this session last, or null
+      responses:
+        "200": &thread
+          description: The thread
+          content:
+            application/json:
+              schema: { properties: { thread: { $ref: "#/components/schemas/Thread" } } }
+        4XX: *error
+    post:
+      summary: Continue in a chat. It opens a thread, unless the session has one there.
+      requestBody:
+        content:
+          application/json:
+            schema:
+              additionalProperties: false
+              properties:
+                channel: { type: string }
+                to: { type: string, description: "A chat's id. By default, the owner's DM" }
+      responses: { "200": *thread, "201": *thread, "502": *error, 4XX: *error }
+    delete:
+      summary: Have no thread drive this session
+      responses: { "204": { description: Done }, 4XX: *error }
   /tour:
     post:
       summary: Copy the recorded tour under the root
@@ -743,6 +858,40 @@ components:
         moved: { type: boolean }
         above: { type: array, items: { type: string } }
         state: *state
+    Channel:
+      type: object
+      properties:
+        name: { type: string }
+        title: { type: string }
+        state: { enum: ["off", connecting, connected, retrying, failed] }
+        problem: { type: [string, "null"] }
+        warnings: { type: array, items: { type: string } }
+        account: { type: [string, "null"] }
+        workspace: { type: [string, "null"] }
+        owner: { type: [string, "null"] }
+        unsent: { type: integer, description: How much waits in the outbox }
+        fields:
+          type: array
+          items:
+            properties:
+              name: { type: string }
+              label: { type: string }
+              hint: { type: string }
+              secret: { type: boolean }
+              required: { type: boolean }
+              list: { type: boolean }
+              set: { type: boolean }
+              variable: { type: [string, "null"], description: The variable that owns it }
+              value: { type: string, description: Redacted for a secret }
+    Thread:
+      type: [object, "null"]
+      properties:
+        channel: { type: string }
+        title: { type: string }
+        chat: { type: string }
+        thread: { type: string }
+        is_direct: { type: boolean }
+        link: { type: [string, "null"] }
     Event:
       type: object
       description: Each type adds its own fields.
@@ -765,6 +914,8 @@ components:
             - rule.added
             - rule.updated
             - rule.revoked
+            - chat.linked
+            - chat.unlinked
             - usage
             - notice
             - turn.finished

@@ -1,0 +1,35 @@
+import re
+
+import pytest
+
+from ..loopback_model import LoopbackModel
+from ..loopback_slack import LoopbackSlack
+from ..server import Server
+from .office import QUICK, Office, people
+
+
+@pytest.fixture(scope="session")
+def lasting_office(tmp_path_factory):
+    with LoopbackModel() as model, LoopbackSlack() as slack:
+        env = {**model.env, **slack.env, **people(slack), "JUPYTER_AGENT_RUNTIME": "api"}
+        args = [*QUICK, "--AgentApp.chat_file_limit=100000"]
+        server = Server(tmp_path_factory.mktemp("office"), env, args).start()
+        slack.connected()
+        yield Office(server, model, slack)
+        server.stop()
+
+
+@pytest.fixture
+def office(lasting_office):
+    """A server in Slack, where `slack.owner` is the owner and `slack.colleague` a guest."""
+    server, model, slack = lasting_office.server, lasting_office.model, lasting_office.slack
+    logged = len(server.log)
+    yield lasting_office
+    server.clear()
+    lasting_office.drained()
+    model.reset()
+    for person in slack.people.values():
+        person.whispers.clear()
+    print(log := server.log[logged:])
+    assert not re.search(r"\[E .*Jupyter Agent|never retrieved|Uncaught exception", log)
+    assert slack.violations == []

@@ -1,0 +1,121 @@
+from ..loopback_model import Call
+from ..server import until
+
+
+def shell(command):
+    return Call("shell", command=command)
+
+
+def test_a_card_shows_the_code_and_takes_each_of_the_gates_answers(office):
+    server, model, slack = office
+    owner = slack.owner
+    model.script(
+        *(shell("echo '<!here> one'"), shell("echo two"), shell("ls -a"), shell("ls -a")),
+        *(shell("echo five"), shell("echo six"), "All done."),
+    )
+    asked = owner.mention("work")
+    card = asked.card()
+    assert "echo '<!here> one'" in card.shown
+    for person in (slack.stranger, slack.colleague):
+        person.click(card, "Approve")
+        person.whisper("not an approver")
+    slack.colleague.click(card, "Edit…")
+    slack.colleague.whisper("Only the owner")
+    late = card.buttons["Approve"]
+    owner.submit(owner.open(card, "Deny with a note…"), "too loud")
+    assert "Denied by owner (U0OWNER) in Slack: too loud" in card.cleared()
+    assert "too loud" in model.wait(2).result.text
+    owner.click(card, late)
+    owner.whisper("already denied")
+
+    owner.submit(owner.open(card := asked.card(), "Edit…"), "echo mine")
+    assert "echo mine" in card.cleared() and model.wait(3).result.text.endswith("mine")
+    owner.click(card := asked.card(), "Always allow")
+    card.cleared()
+    card = asked.card()
+    assert "echo five" in card.shown
+    owner.click(card, "Approve rest of turn")
+    asked.answer("All done.")
+    assert model.requests[-1].result.text == "six" and len(asked.answers) == 5
+    assert slack.called("response_url")
+    assert {a["where"] for a in server.api("GET", "approvals")["approvals"]} == {"slack"}
+
+
+def test_a_typed_answer_counts_only_for_a_card_that_came_before_it(office):
+    server, model, slack = office
+    owner = slack.owner
+    model.script(shell("echo one"), shell("echo two"), shell("echo three"), "All done.")
+    asked = owner.dm("work")
+    card = asked.card()
+    with slack.changed:  # both are written before anything can follow from the first
+        owner.reply(asked, "Approve.")
+        owner.reply(asked, "approve")
+    owner.whisper()
+    card.cleared()
+    card = asked.card()
+    assert "echo two" in card.shown
+    owner.dm("deny: not that one")
+    assert "not that one" in model.wait(3).result.text
+    card.cleared()
+
+    card = asked.card()
+    (request,) = server.api("GET", "approvals", status="pending")["approvals"]
+    answer = {"decision": "approve", "where": "panel", "note": "between us"}
+    server.api("POST", f"approvals/{request['id']}", answer)
+    assert "Approved by owner in Jupyter." in card.cleared()
+    asked.answer("All done.")
+    assert len(server.api("GET", f"sessions/{request['session']}/turns")["turns"]) == 1
+
+
+def test_a_guest_gets_nothing_that_the_owner_granted_to_themself(office):
+    _, model, slack = office
+    owner, guest = slack.owner, slack.colleague
+    model.script(shell("ls -a"), "Listed.")
+    thread = owner.mention("list")
+    owner.click(thread.card(), "Always allow")
+    thread.answer("Listed.")
+    owner.reply(thread, "!mode auto").answer("auto")
+    model.script(shell("ls -a"), "Listed for you.")
+    asked = guest.reply(thread, "list")
+    card = asked.card()
+    assert f"for guest colleague ({guest.id})" in card.shown
+    guest.reply(thread, "approve")
+    guest.whisper("not an approver")
+    guest.reply(thread, "!stop")
+    assert "Withdrawn" in card.cleared()
+
+
+def test_a_request_in_a_guests_direct_chat_goes_to_the_owner_at_once(office):
+    server, model, slack = office
+    model.script(shell("echo for-the-guest"), "Here you are.")
+    asked = slack.colleague.dm("run it")
+    theirs, ours = asked.card(), slack.posted("for-the-guest", slack.owner.channel)
+    slack.owner.reply(ours, "yes")
+    asked.answer("Here you are.")
+    assert "Approved" in theirs.cleared() and "Approved" in ours.cleared()
+    assert ours.answers == []
+    # What the owner writes there does not enter the guest's conversation.
+    _, request = office.ask(lambda: slack.owner.reply(ours, "in private"))
+    assert "Here you are." not in request.text
+    assert len(server.api("GET", "sessions")["sessions"]) == 2
+
+
+def test_long_code_goes_ahead_as_a_file_and_cannot_be_approved_unseen(office):
+    server, model, slack = office
+    code = "true\n" * 1000 + "echo the-end"
+    model.script(shell(code), shell(code), "Over.")
+    asked = slack.owner.dm("work")
+    card = asked.card()
+    assert asked.upload().data.decode() == code and asked.upload().name in card.shown
+    slack.fail("files.getUploadURLExternal", "file_uploads_disabled")
+    slack.owner.click(card, "Approve")
+    card.cleared()
+    card = asked.card()
+    assert not any("Approve" in label for label in card.buttons)
+    slack.owner.reply(asked, "approve")
+    slack.owner.whisper("approve it in Jupyter")
+    server.api("DELETE", f"sessions/{office.sessions[0].id}")
+    assert "Withdrawn" in card.cleared()
+    until(lambda: not office.sessions)
+    model.reset()
+    office.ask(lambda: slack.owner.reply(asked, "again"))

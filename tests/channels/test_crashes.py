@@ -1,0 +1,62 @@
+import threading
+
+from ..loopback_model import Call, Reply
+from ..server import until
+from .office import QUICK, Office, people
+
+
+def test_a_post_whose_fate_is_unknown_is_neither_lost_nor_doubled(office):
+    _, _, slack = office
+    for fault in ("lost", 503, 429):
+        slack.fail("chat.postMessage", fault, times=2)
+        asked, _ = office.ask(lambda: slack.owner.dm("hello"))
+        office.drained()
+        assert len(asked.answers) == 1
+
+
+def test_a_follow_up_waits_for_the_mention_that_was_missed_before_it(office):
+    _, model, slack = office
+    office.ask(lambda: slack.owner.mention("so that the channel is known"))
+    model.script("First.", "Second.")
+    slack.fail("conversations.history", 503, times=5)
+    with slack.reconnecting():
+        slack.go_down()
+        slack.wait(lambda: not slack.sockets.live)
+        missed = slack.owner.mention("one")
+        slack.come_back()
+    slack.owner.reply(missed, "two").answer("Second.")
+    assert [request.prompt[-3:] for request in model.requests[1:]] == ["one", "two"]
+
+
+def test_a_killed_server_finishes_its_draft_its_outbox_and_its_request(start_server, model, slack):
+    server = start_server(env={**slack.env, **people(slack)}, args=QUICK)
+    office, owner = Office(server, model, slack), slack.owner
+    slack.connected()
+    call, hold = Call("shell", command="echo late"), threading.Event()
+    model.script(call)
+    card = (asking := owner.dm("run")).card()
+    model.script(Reply("Cut off in the middle", hold=threading.Event()))
+    draft = (streaming := owner.dm("talk")).answer("Cut off in the")
+    model.script(Reply("Owed", hold=hold))
+    owed = owner.dm("answer")
+    model.wait(3)
+    slack.go_down()
+    hold.set()
+    until(lambda: office.channel["unsent"] == 1)
+    assert office.channel["state"] == "retrying"
+    server.kill()
+
+    slack.come_back()
+    with slack.reconnecting():
+        server.start()
+    owed.answer("Owed")
+    streaming.answer("server stopped")
+    asking.answer("server stopped")
+    model.script(call, lambda request: f"It said {request.result.text}.")
+    owner.click(card, "Approve")
+    asking.answer("It said late.")
+    card.cleared()
+    office.drained()
+    assert draft.text == "Cut off in the middle"
+    assert [len(thread.answers) for thread in (owed, streaming, asking)] == [1, 2, 3]
+    assert len(model.requests) == 5
