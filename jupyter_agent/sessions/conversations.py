@@ -1,6 +1,7 @@
 """Each session's connection to its runtime: opened when needed, and closed when idle."""
 
 import asyncio
+import gc
 import shutil
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Sequence
@@ -67,6 +68,7 @@ class Conversations:
         self._open: dict[str, Connection] = {}
         self._locks: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._rehearsed: set[str | None] = set()
+        self._loaded: set[str | None] = set()
         self._renewals = 0
         # Each adds to a session's standing instructions.
         self.instructors: list[Callable[[Session], Awaitable[str]]] = []
@@ -110,7 +112,12 @@ class Conversations:
             *(session.model, terms.instructions, tools, folder, transcript, self._children),
             *(session.id, terms.folder, self._paths, self._secrets),
         )
-        return await runtime.connect(setup)
+        conversation = await runtime.connect(setup)
+        if session.runtime not in self._loaded:
+            self._loaded.add(session.runtime)
+            # Or each full collection would stop the loop for 250 ms, to go over the SDK's objects.
+            gc.freeze()
+        return conversation
 
     async def rehearse(self, draft: Session) -> None:
         """Connect once for a session that does not exist, which loads the runtime's libraries."""
