@@ -20,6 +20,8 @@ def old_notebook(minor):
         {**code, "source": ["zero"], "execution_count": 0, "outputs": [figure]},
     ]
     if minor == 5:
+        # Long enough to be sent as a blob.
+        cells.append({"cell_type": "raw", "metadata": {}, "source": ['é 🙂 "quoted"\n'] * 9000})
         cells = [{**cell, "id": f"c{index}"} for index, cell in enumerate(cells)]
     spec = {"name": "python3", "display_name": "Python 3 (ipykernel)", "language": "python"}
     notebook = {"cells": cells, "metadata": {"kernelspec": spec}}
