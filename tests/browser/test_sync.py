@@ -81,6 +81,28 @@ def test_cells_added_above_do_not_move_the_page(server, open_lab, agent, windowi
     assert tops == pytest.approx([top] * len(tops), abs=2)
 
 
+def test_a_cell_added_above_the_cursor_makes_no_work_for_the_other_editors(server, open_lab, agent):
+    server.write_notebook("work.ipynb", "a = 1", "b = 2", "c = 3")
+    lab = open_lab(server)
+    lab.type(2, "0")
+    editor = "panel.content.widgets[0].editor"
+    lab.evaluate(f"void (window.selection = {editor}.editor.state.selection)")
+    lab.evaluate(
+        """void (window.sheet = document.head.querySelector('style'),
+                 window.written = sheet.firstChild)"""
+    )
+    agent(server).does(add("new = 1", after="c0"))
+    expect(lab.cell(1).locator(".cm-content")).to_have_text("new = 1")
+    assert lab.evaluate(f"{editor}.editor.state.selection === selection")
+    assert lab.evaluate("sheet.firstChild === written && written.data.includes('.cm-scroller')")
+
+    # Lab's own calls take effect again, and so does a new rule for the editors.
+    lab.evaluate(f"{editor}.setCursorPosition({{line: 0, column: 3}})")
+    assert lab.evaluate(f"{editor}.getCursorPosition().column") == 3
+    lab.evaluate("sheet.textContent += '.cm-editor { order: 7 }'")
+    expect(lab.cell(0).locator(".cm-editor")).to_have_css("order", "7")
+
+
 def test_output_streams_into_a_running_cell(lab, agent):
     source = (
         "from IPython.display import HTML, display\n"

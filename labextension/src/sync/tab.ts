@@ -8,6 +8,7 @@ import { type PartialJSONValue, UUID } from '@lumino/coreutils';
 
 import type { ITab } from './baseline';
 import { carry, mergeFields } from './cell';
+import { keepEditorStyles, withCursorsAtRest } from './editors';
 import type { IMerged } from './merge';
 import { type Cell, defined, type Fields, type ISnapshot, same, snapshot } from './notebook';
 import { runs, unmovedAround } from './order';
@@ -138,7 +139,8 @@ export class Tab implements ITab {
         }
       }
       if (remade.size || reordered) {
-        this.arrange(wanted, remade, id => cells.get(id) ?? this.asServer(models.get(id)!));
+        keepEditorStyles();
+        withCursorsAtRest(this.views.keys(), () => this.arrange(models, wanted, remade, cells));
       }
       this.updateMetadata(metadata);
     });
@@ -260,9 +262,14 @@ export class Tab implements ITab {
   }
 
   /** Lab moves a cell by making it anew, so the cells in use stay and the others go round them. */
-  private arrange(order: readonly string[], remade: Set<string>, get: (id: string) => Cell): void {
+  private arrange(
+    models: ReadonlyMap<string, ICellModel>,
+    order: readonly string[],
+    remade: Set<string>,
+    changed: IMerged['cells']
+  ): void {
     const shared = this.model.sharedModel;
-    const models = this.models();
+    const get = (id: string): Cell => changed.get(id) ?? this.asServer(models.get(id)!);
     const before = [...models.keys()];
     const pinned = [
       ...[...this.views.keys()].flatMap(view => view.activeCell?.model.id ?? []),
