@@ -5,13 +5,16 @@ the runtime, the server, the socket and the page. It exits 1 if a goal is missed
 """
 
 import contextlib
+import json
 import shutil
-import statistics
 import sys
 import tempfile
 import threading
 import time
+from dataclasses import dataclass
 from pathlib import Path
+from statistics import median
+from uuid import uuid4
 
 from playwright.sync_api import sync_playwright
 
@@ -23,144 +26,140 @@ from tests.server import Server
 
 from .sizes import cells
 from .steps import print_table
+from .stopwatch import IDLE, painted, time_to_paint, watch
 
-REPEATS, OPENINGS, SAVES, EVENTS = 15, 3, 5, 5000
+TOKENS, CELLS, OWN_CELLS, OPENINGS, SAVES, EVENTS = 25, 11, 5, 3, 7, 5000
+TOKEN_SECONDS = 0.06
 PAINT_MS, OPENING_MS = 50, 300
 PANEL, CARD = "#jupyter-agent-panel [role=log]", ".jp-Agent-card [role=log]"
 NEW_CELL = '.jp-Cell[data-windowed-list-index="1"] .cm-content'
+INSERT = "panel.model.sharedModel.insertCell(1, {cell_type: 'code', source: arg})"
+OPEN_PANEL = "app.commands.execute('jupyter-agent:open-panel')"
 LOOK = Call("read_notebook", cells=["c0"])
 ANSWER = "The **mean** is `3.9`, and:\n\n- one group stands out\n- the rest agree\n\n"
-TURNS = {
-    "One long turn": [Reply(ANSWER, [LOOK] * 100)] * (EVENTS // 200),  # a step makes two events
-    "Many turns": [Reply(ANSWER, [LOOK] * 3)],
+PROSE = ANSWER * 430
+CODE = "price = diamonds.groupby('cut').price.median()  # by the grade\n"
+HEADS = {
+    "Token in the panel, ms": "",
+    "The same after 12 KB of code, ms": f"```python\n{CODE * 190}#",
+    "The same after 30 KB of prose, ms": PROSE,
 }
-# A message that is posted during a frame arrives after its paint.
-STOPWATCH = """void (window.painted = new Promise(resolve => {
-    const { port1, port2 } = new MessageChannel();
-    port1.onmessage = () => resolve(Date.now());
-    window.stop_watch = () => (port2.postMessage(0), false);
-}))"""
-OPEN_PANEL = "[Date.now(), app.commands.execute('jupyter-agent:open-panel')][0]"
-IDLE = "new Promise(resolve => setTimeout(() => requestIdleCallback(resolve), 200))"
+# A turn's steps, its answer, and how many events the turns must reach. A step makes two.
+SESSIONS = {
+    "One long turn": ([Reply(ANSWER, [LOOK] * 100)] * (EVENTS // 200), ANSWER, EVENTS),
+    "Many turns": ([Reply(ANSWER, [LOOK] * 3)], ANSWER, EVENTS),
+    "One answer of 30 KB": ([], PROSE, 0),
+}
+GOALS = dict.fromkeys(["Token in a card, ms", *HEADS, "Agent's cell, ms"], PAINT_MS)
+GOALS["Open in the panel, ms"] = OPENING_MS
+
+
+@dataclass
+class Streamed(Reply):
+    """Its text comes at once, and then its words one by one."""
+
+    words: tuple[str, ...] = ()
+
+    def pieces(self):
+        return [self.text, *(f" {word}" for word in self.words), "."]
+
+
+def new_words(count):
+    return tuple(f"w{uuid4().hex[:7]}" for _ in range(count))
 
 
 @contextlib.contextmanager
-def tab(browser, server, path):
+def tabs(browser, path, *servers):
+    """A tab on each server's notebook, once Lab has drawn all of its cells."""
     with browser.new_context(viewport={"width": 1280, "height": 900}) as context:
         context.set_default_timeout(5 * TIMEOUT_MS)
-        lab = Lab(context.new_page(), server).open(path)
-        # Lab draws a long notebook in idle time, in slices that would be measured too.
-        lab.wait("panel.content.widgets.every(cell => !cell.isPlaceholder())")
-        yield lab
+        labs = [Lab(context.new_page(), server).open(path) for server in servers]
+        for lab in labs:
+            # It draws a long notebook in idle time, in slices that would be measured too.
+            lab.wait("panel.content.widgets.every(cell => !cell.isPlaceholder())")
+        yield labs
 
 
-def watch(lab, selector, text):
-    """Once the page is idle, make `window.painted` a promise of when this text shows."""
-    lab.evaluate(IDLE)
-    lab.evaluate(STOPWATCH)
-    shown = f"document.querySelector({selector!r})?.textContent.includes({text!r})"
-    lab.each_frame(f"!{shown} || stop_watch()")
+def time_tokens(lab, model, start, selector, head=""):
+    words, number = new_words(TOKENS), len(model.requests)
+    model.script(Streamed(f"{head} Look:", words=words, pause=TOKEN_SECONDS))
+    watch(lab, selector, *words)
+    start()
+    shown, dripped = painted(lab), model.requests[number].dripped
+    sent = [next(at for at, event in dripped if word in event) for word in words]
+    return median(end - 1000 * began for began, end in zip(sent, shown, strict=True))
 
 
-def paints(lab, model, start, selector, reply):
-    """The median milliseconds from a reply to its paint, over the steps of one turn."""
-    first, sent, times = len(model.requests), [], []
-    gates = [(threading.Event(), threading.Event()) for _ in range(REPEATS)]
+def time_cells(lab, model, session):
+    """The steps of one turn. Each adds a cell in sight and above the cursor, the dearest place."""
+    words, first, sent, times = new_words(CELLS), len(model.requests), [], []
+    go = threading.Semaphore(0)
 
     def step(request):
-        go, painted = gates[number := len(sent)]
-        go.wait()
+        go.acquire()
         sent.append(time.time())
-        return reply(f"word{first + number}x", painted)
+        return Call("add_cell", source=f"{words[len(sent) - 1]} = 1", after="c0")
 
-    model.script(*[step] * REPEATS, "Done.")
-    start()
-    for number, (go, painted) in enumerate(gates):
-        model.wait(first + number + 1)
-        watch(lab, selector, f"word{first + number}x")
-        go.set()
-        times.append(lab.evaluate("window.painted") - 1000 * sent[-1])
-        painted.set()
-    model.wait(first + REPEATS + 1)
-    return statistics.median(times)
-
-
-def insertions(lab):
-    """The part of an agent's cell that is Lab's and the browser's, and that we cannot shorten."""
-    insert = "panel.model.sharedModel.insertCell(1, {cell_type: 'code', source: arg})"
-    times = []
-    for number in range(REPEATS):
-        watch(lab, NEW_CELL, source := f"own{number} = 1")
-        began = lab.evaluate(f"[Date.now(), {insert}][0]", source)
-        times.append(lab.evaluate("window.painted") - began)
-    return float(statistics.median(times))
+    model.script(*[step] * CELLS, "Done.")
+    session.send("go")
+    for number, word in enumerate(words, first + 1):
+        model.wait(number)
+        watch(lab, NEW_CELL, word)
+        go.release()
+        times.append(painted(lab)[0] - 1000 * sent[-1])
+    model.wait(first + CELLS + 1)
+    return median(times)
 
 
-def token(word, painted):
-    return Reply(f"{word} ", [LOOK], hold=painted)
-
-
-def cell(word, _):
-    return Call("add_cell", source=f"{word} = 1", after="c0")
-
-
-def measure_paints(browser, server, model, count):
-    path = f"{count}.ipynb"
-    server.write_notebook(path, LOAD, "%%agent\nlook", *list(cells(count))[2:])
-    with tab(browser, server, path) as lab:
-        lab.run(0)
-        figures = {"Token in a card, ms": paints(lab, model, lambda: lab.run(1), CARD, token)}
-        session = server.session(path)
-        lab.command("jupyter-agent:open-panel", session=session.id)
-        figures["Token in the panel, ms"] = paints(
-            lab, model, lambda: session.send("go"), PANEL, token
-        )
-        figures["Agent's cell, ms"] = paints(lab, model, lambda: session.send("go"), NEW_CELL, cell)
-        figures["Lab's own insert, with no agent, ms"] = insertions(lab)
+def measure_paints(lab, model, path):
+    lab.run(0)
+    figures = {"Token in a card, ms": time_tokens(lab, model, lambda: lab.run(1), CARD)}
+    session = lab.server.session(path)
+    lab.command("jupyter-agent:open-panel", session=session.id)
+    # Before any of an agent's, so that the page is as stock Lab has it.
+    own = median(time_to_paint(lab, INSERT, NEW_CELL, word) for word in new_words(OWN_CELLS))
+    figures["Agent's cell, ms"] = time_cells(lab, model, session)
+    figures["Lab's own insert, with no agent, ms"] = own
+    for row, head in HEADS.items():
+        figures[row] = time_tokens(lab, model, lambda: session.send("go"), PANEL, head)
     return figures
 
 
-def measure_opening(browser, server, model, path, steps):
+def measure_opening(browser, server, model, path, steps, answer, events):
     """Real turns make the session, and each opening is a page's first."""
     server.write_notebook(path, "1")
     session = server.session(path)
-    while len(session.events) < EVENTS:
+    while not session.seen("turn.finished") or len(session.events) < events:
         if len(session.seen("turn.finished")) % 20 == 19:
             session.run("/new")  # or each request would grow, and take longer to make
-        model.script(*steps, f"{ANSWER}{(last := f'End {len(session.events)}.')}")
+        model.script(*steps, f"{answer}{(last := f'End {len(session.events)}.')}")
         assert session.run()["status"] == "done"
     times = []
     for _ in range(OPENINGS):
-        with tab(browser, server, path) as lab:
-            watch(lab, PANEL, last)
-            began = lab.evaluate(OPEN_PANEL)
-            times.append(lab.evaluate("window.painted") - began)
+        with tabs(browser, path, server) as [lab]:
+            times.append(time_to_paint(lab, OPEN_PANEL, PANEL, last))
     return {
         "Events": len(session.events),
         "Turns": len(session.seen("turn.finished")),
-        "Open in the panel, ms": float(statistics.median(times)),
+        "Open in the panel, ms": median(times),
     }
 
 
-def measure_saving(browser, servers):
-    """The servers' saves alternate, so that both meet the same machine."""
-    path, labs, times = "untouched.ipynb", {}, {name: [] for name in servers}
-    with contextlib.ExitStack() as tabs:
-        for name, server in servers.items():
-            server.write_notebook(path, *cells(1000))
-            labs[name] = tabs.enter_context(tab(browser, server, path))
-        for name, lab in [*labs.items()] * SAVES:
-            lab.type(0, "0")
-            lab.evaluate(IDLE)
-            started = time.perf_counter()
-            lab.save()
-            times[name].append(time.perf_counter() - started)
+def measure_saving(labs, path):
+    """The tabs' saves alternate, so that both meet the same machine."""
+    times = {name: [] for name in labs}
+    for name, lab in [*labs.items()] * SAVES:
+        lab.type(2, "0")
+        lab.evaluate(IDLE)
+        started = time.perf_counter()
+        lab.save()
+        times[name].append(time.perf_counter() - started)
     return {
         name: {
-            "File, MB": (server.root / path).stat().st_size / 1e6,
-            "Save an untouched notebook, ms": 1000 * statistics.median(times[name]),
+            "File, MB": (lab.server.root / path).stat().st_size / 1e6,
+            "Save an untouched notebook, ms": 1000 * median(times[name]),
         }
-        for name, server in servers.items()
+        for name, lab in labs.items()
     }
 
 
@@ -175,38 +174,58 @@ def serving(folder, model, *args):
         server.stop()
 
 
-def compare_saving(folder, browser, model, ours):
+@contextlib.contextmanager
+def serving_stock(folder, model):
     with serving(folder, model, "--ServerApp.jpserver_extensions=jupyter_agent=False") as stock:
         config = stock.home / ".jupyter" / "labconfig"
         config.mkdir(parents=True)
         (config / "page_config.json").write_text('{"disabledExtensions": {"jupyter-agent": true}}')
-        return measure_saving(browser, {"Jupyter Agent": ours, "Stock JupyterLab": stock})
+        yield stock
 
 
-def measure(folder, browser, model):
-    options = "--AgentApp.mode=auto", "--AgentApp.step_limit=9999"
-    with serving(folder / "ours", model, *options) as ours:
-        yield {f"{n:,} cells": measure_paints(browser, ours, model, n) for n in (10, 1000)}
-        yield {
-            name: measure_opening(browser, ours, model, f"{name}.ipynb", steps)
-            for name, steps in TURNS.items()
-        }
-        yield compare_saving(folder / "stock", browser, model, ours)
+def notebook(browser, path, count, *servers):
+    for server in servers:
+        server.write_notebook(path, LOAD, "%%agent\nlook", *list(cells(count))[2:])
+    return tabs(browser, path, *servers)
+
+
+def measure(browser, model, ours, stock):
+    paints = {}
+    with notebook(browser, path := "small.ipynb", 10, ours) as [lab]:
+        paints["10 cells"] = measure_paints(lab, model, path)
+    with notebook(browser, path := "large.ipynb", 1000, ours, stock) as [lab, other]:
+        yield measure_saving({"Jupyter Agent": lab, "Stock JupyterLab": other}, path)
+        other.close()
+        paints["1,000 cells"] = measure_paints(lab, model, path)
+    settings = "/../lab/api/settings/@jupyterlab/notebook-extension:tracker"
+    ours.api("PUT", settings, {"raw": json.dumps({"windowingMode": "full"})})
+    with notebook(browser, path := "windowed.ipynb", 1000, ours) as [lab]:
+        paints["1,000 cells, `full` windowing"] = measure_paints(lab, model, path)
+    ours.api("PUT", settings, {"raw": "{}"})
+    yield paints
+    yield {
+        name: measure_opening(browser, ours, model, f"{name}.ipynb", *shape)
+        for name, shape in SESSIONS.items()
+    }
 
 
 def main():
-    goals = dict.fromkeys(["Token in a card, ms", "Token in the panel, ms"], PAINT_MS)
-    goals |= {"Agent's cell, ms": PAINT_MS, "Open in the panel, ms": OPENING_MS}
-    missed = []
-    with tempfile.TemporaryDirectory() as folder, LoopbackModel() as model, sync_playwright() as p:
-        browser = p.chromium.launch(executable_path=find_chromium(), args=FLAGS)
-        for columns in measure(Path(folder), browser, model):
+    missed, options = [], ("--AgentApp.mode=auto", "--AgentApp.step_limit=9999")
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        LoopbackModel() as model,
+        serving(Path(folder, "ours"), model, *options) as ours,
+        serving_stock(Path(folder, "stock"), model) as stock,
+        sync_playwright() as playwright,
+    ):
+        browser = playwright.chromium.launch(executable_path=find_chromium(), args=FLAGS)
+        for columns in measure(browser, model, ours, stock):
             print_table(columns)
             print(flush=True)
             missed += [
                 f"{name}: {row} is over {most}"
                 for name, column in columns.items()
-                for row, most in goals.items()
+                for row, most in GOALS.items()
                 if column.get(row, 0) > most
             ]
     sys.exit("\n".join(missed) or None)

@@ -25,6 +25,7 @@ class Request:
     port: int  # the client's, which tells its connections apart
     received_at: float
     replied_at: float | None = None
+    dripped: list[tuple[float, str]] = field(default_factory=list)  # with a `pause`: when, and what
     system: str = ""
     tools: dict[str, dict] = field(default_factory=dict)
     offered: dict[str, str] = field(default_factory=dict)  # bare name to the name on the wire

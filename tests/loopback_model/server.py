@@ -153,6 +153,7 @@ class Handler(BaseHTTPRequestHandler):
         streaming = {"content-type": "text/event-stream", "transfer-encoding": "chunked"}
         self._start(200, streaming | reply.headers)
         while reply.pause and len(first) > 1:
+            request.dripped.append((time.time(), first[0]))
             self.wfile.write(chunk([first.pop(0)]))
             time.sleep(reply.pause)
         if reply.hold or reply.cut:
