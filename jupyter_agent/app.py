@@ -240,7 +240,7 @@ class AgentApp(ExtensionApp):
             *(records, approvals, self._sessions, self._queue, self._speaker, commands),
             *(self._documents, self._storage, self._kernels, self._paths),
         )
-        chat.wire_agent(records, self._toolbox, self._conversations, self._paths)
+        chat.wire_agent(self._toolbox, self._conversations, self._paths)
         self._conversations.instructors.append(persona.instructions)
         self._route(channel_routes, chat=chat)
 

@@ -34,7 +34,7 @@ class Continuing:
     @command(immediate=True, once=True)
     async def slack(self, turn: Turn, channel: str = "") -> str:
         """Continue in Slack: in your DM, or in the channel with this id. `off` ends that."""
-        if not turn.record.sender.is_owner:
+        if not turn.is_owners:
             raise Forbidden("Only the server's owner can move a session to a chat.")
         if channel.lower() == "off":
             left = self._bridge.leave(turn.session_id)

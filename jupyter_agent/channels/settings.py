@@ -16,7 +16,7 @@ _OWNER = Field("owner", "Owner", "Your user id. Pairing fills it in.")
 _USERS = Field(
     "allowed_users",
     "Guests",
-    "User ids. They can have the agent read all that is under the root; edits and runs ask first.",
+    "User ids. The agent reads your files for them. Edits, runs and other notebooks ask first.",
 )
 _CHATS = Field(
     "allowed_channels", "Allowed channels", "Channel ids. Empty allows any that the bot is in."

@@ -7,7 +7,6 @@ import secrets
 from typing import Annotated
 
 from ..errors import AgentError, NotFound, TooLarge
-from ..sessions.records import Records
 from ..tools.paths import Paths, Place
 from ..tools.protocol import Action, Caller, Outdated, Proposal, Result, tool
 from ..tools.reading import open_regular
@@ -26,12 +25,11 @@ class ChatTools:
         self,
         channels: Channels,
         threads: Threads,
-        records: Records,
         outbox: Outbox,
         paths: Paths,
         limit: int,
     ) -> None:
-        self._channels, self._threads, self._records = channels, threads, records
+        self._channels, self._threads = channels, threads
         self._outbox, self._paths, self._limit = outbox, paths, limit
 
     @tool
@@ -42,7 +40,7 @@ class ChatTools:
         if os.path.isabs(place.shown):
             raise AgentError("Only a file inside the server's root can be sent.")
         caution = place.caution
-        if not self._records.turn(turn.id).sender.is_owner:
+        if not caller.is_owners:
             caution += " A guest asked for this, and the whole file would leave the server."
 
         async def perform() -> Result:

@@ -138,16 +138,14 @@ class Chat:
         speaker.briefers.append(starter.brief)
         commands.add(Continuing(self.bridge, routing, kernels, self._pages, background))
 
-    def wire_agent(
-        self, records: Records, toolbox: Toolbox, conversations: Conversations, paths: Paths
-    ) -> None:
+    def wire_agent(self, toolbox: Toolbox, conversations: Conversations, paths: Paths) -> None:
         """Only a session that is in a chat pays for the tools and the conduct."""
         threads, limit = self._threads, self._options.file_limit
 
         async def conduct(session: Session) -> str:
             return fill("context/chat.md") if threads.of(session.id) else ""
 
-        tools = ChatTools(self.channels, threads, records, self._outbox, paths, limit)
+        tools = ChatTools(self.channels, threads, self._outbox, paths, limit)
         toolbox.add(tools, offered=lambda session: bool(threads.of(session)))
         toolbox.on_result.append(self._plots.note)
         conversations.instructors.append(conduct)

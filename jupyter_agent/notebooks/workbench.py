@@ -24,6 +24,7 @@ from .storage import api_path
 Elsewhere = Annotated[str | None, "Path, if not the session's"]
 RESULT_LIMIT = 8000
 IMAGE_LIMIT = 4
+_NOT_THEIRS = "A guest asked. This would show them another notebook, and its kernel's variables."
 NEW_KERNEL = "The kernel is new since your last step, so earlier variables are gone."
 
 
@@ -164,8 +165,7 @@ class Workbench:
                 f"{notebook} is outside the server's root, where Jupyter opens nothing."
             )
         path = api_path(place.shown)
-        if place.caution and path != own:
-            await caller.require(
-                Proposal("read", f"Open {path}", notebook=path, caution=place.caution)
-            )
+        caution = place.caution or ("" if caller.is_owners else _NOT_THEIRS)
+        if caution and path != own:
+            await caller.require(Proposal("read", f"Open {path}", notebook=path, caution=caution))
         return path

@@ -72,6 +72,10 @@ class Turn:
         return self.session.notebook
 
     @property
+    def is_owners(self) -> bool:
+        return self.record.sender.is_owner
+
+    @property
     def answer(self) -> str:
         """What the agent has said since its last step."""
         return "".join(self._answer).strip()

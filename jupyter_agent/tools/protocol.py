@@ -89,6 +89,10 @@ class Caller(Protocol):
     def notebook(self) -> str | None:
         """The session's notebook, as a path from the server's root."""
 
+    @property
+    def is_owners(self) -> bool:
+        """Whether the server's owner sent the turn's message."""
+
     def notice(self, message: str) -> None:
         """Tell the user, not the model."""
 

@@ -85,6 +85,47 @@ def test_a_guest_gets_nothing_that_the_owner_granted_to_themself(office):
     assert "Withdrawn" in card.cleared()
 
 
+def test_a_guest_sees_no_other_notebook_unasked_and_an_approver_answers_within_scope(office):
+    server, model, slack = office
+    server.write_notebook("pay.ipynb", "salary = 123456")
+    soul = server.home / ".local/share/jupyter/agent/SOUL.md"
+    scaffold, approver = soul.read_text(), slack.stranger
+    soul.write_text(f"{scaffold}- {approver.at}: echo, pay\n")
+    try:
+        peek = Call("edit_cell", cell="c0", old="?", new="!", notebook="../pay.ipynb")
+        model.script(peek, shell("echo fine"), "Over.")
+        asked = slack.colleague.mention("peek")
+        card = asked.card()
+        assert "another notebook" in card.shown
+        approver.click(card, "Approve")
+        approver.whisper("not an approver")
+        slack.owner.click(card, "Deny")
+        card.cleared()
+        approver.reply(asked.card(), "approve")
+        asked.answer("Over.")
+    finally:
+        soul.write_text(scaffold)
+    assert model.requests[-1].result.text == "fine"
+    assert "123456" not in model.requests[1].result.text + "".join(m.shown for m in asked.answers)
+
+
+def test_a_plan_and_a_change_to_a_file_show_what_approving_does(office):
+    server, model, slack = office
+    (server.root / "notes.txt").write_text("kept\nold\n")
+    plan = Call("request_approval", summary="Tidy <!channel>", tools=["shell"])
+    model.script(Call("edit_file", path="../notes.txt", old="old", new="new"), plan, "Over.")
+    asked = slack.owner.dm("tidy")
+    card = asked.card()
+    assert "-old\n+new" in card.shown
+    slack.owner.click(card, "Approve")
+    card.cleared()
+    card = asked.card()
+    assert "Tidy <!channel>" in card.shown and "Approving allows: Run any shell" in card.shown
+    assert not {"Always allow", "Approve rest of turn"} & set(card.buttons)
+    slack.owner.click(card, "Approve")
+    asked.answer("Over.")
+
+
 def test_a_request_in_a_guests_direct_chat_goes_to_the_owner_at_once(office):
     server, model, slack = office
     model.script(shell("echo for-the-guest"), "Here you are.")

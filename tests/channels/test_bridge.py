@@ -44,6 +44,18 @@ def test_continuing_takes_along_the_last_answer_and_the_turn_that_is_under_way(o
     assert server.api("GET", route) == {"thread": None}
 
 
+def test_claude_keeps_its_conversation_when_it_gains_the_chats_tools(office):
+    server, model, slack = office
+    session = server.session(runtime="claude")
+    model.script("Said at the desk.")
+    session.run()
+    thread = server.api("POST", f"sessions/{session.id}/chat", {})["thread"]
+    top = slack.find(thread["chat"], thread["thread"])
+    asked, request = office.ask(lambda: slack.owner.reply(top, "hi"), Call("react", emoji="tada"))
+    assert "Said at the desk." in request.text and "shared channel" in request.system
+    assert "tada" in asked.reactions
+
+
 def test_the_command_and_the_magic_open_one_thread(office):
     server, _, slack = office
     server.write_notebook("magic.ipynb", "")
@@ -122,6 +134,24 @@ def test_what_waits_or_ends_unseen_in_jupyter_goes_to_the_owner(impatient):
     assert [bool(m.files) for m in top.answers] == [False, False, True, False, True, False]
     _, request = impatient.ask(lambda: slack.owner.reply(top, "thanks"))
     assert "Nobody saw this." in request.text
+
+    # While Slack is down one reminder holds up the next, so the page has all the time it needs.
+    slack.go_down()
+    first, page = server.session("first.ipynb", mode="auto"), socket(server)
+    for each, answer in ((first, "Unseen."), (session, "Seen."), (session, "Unseen again.")):
+        model.script(Call("shell", command="sleep 0.2"), answer)
+        turn = each.send("go")["id"]
+        while each.next("turn.finished")["turn"] != turn:
+            pass
+        if answer == "Seen.":
+            page.send(json.dumps({"type": "watched", "turn": turn}))
+    page.send('{"type": "ping"}')
+    while json.loads(page.recv())["type"] != "pong":
+        pass
+    page.close()
+    slack.come_back()
+    assert slack.posted("Unseen.").root != top.ts and top.answer("Unseen again.")
+    assert not any("Seen." in message.shown for message in slack.posts())
 
     # A server that is killed owes the owner that news too.
     model.script(Reply("Never finished", hold=threading.Event()))

@@ -138,7 +138,7 @@ def test_a_malformed_body_gets_a_message_and_no_500(work, body):
     session = work.start("a")
     for method, route, _ in ROUTES:
         if method in ("POST", "PUT", "PATCH") and not route.endswith(
-            ("interrupt", "}/prepare", "tour")
+            ("interrupt", "}/prepare", "tour", "pairing")
         ):
             route = route.replace("{}", work.path if "documents" in route else session.id)
             response = work.server.http.request(
