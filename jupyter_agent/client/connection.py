@@ -110,6 +110,8 @@ class Connection:
                 "Set JUPYTER_SERVER_URL and JUPYTER_TOKEN to what `jupyter server list` shows.",
                 status,
             )
+        if status == 502 and message and "X-Jupyter-Agent" in response.headers:
+            return errors.CutOff(message)  # of a chat service, which the server could not reach
         if status in _GATEWAY_FAULTS:
             return errors.CutOff(f"{self.url} answered {status} {response.reason}. Try again.")
         if status == 404 and "X-Jupyter-Agent" not in response.headers:

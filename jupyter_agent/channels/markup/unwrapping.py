@@ -2,7 +2,7 @@
 
 import re
 
-_FENCE = re.compile(r" {0,3}(`{3,}|~{3,})\s*([^`]*)")
+_FENCE = re.compile(r" {0,3}(`{3,}+|~{3,}+)\s*+([^`]*)")
 _MARKDOWN = re.compile(
     r"(?<!\S)\*\*\w[^*\n]*(?<=\S)\*\*(?!\w)|\]\(https?://|^ {0,3}```|^\|[ :]*-{3,}", re.M
 )

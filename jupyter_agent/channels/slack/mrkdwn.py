@@ -12,7 +12,6 @@ from ..markup.splitting import split
 
 # In UTF-8 bytes, which is within the limit however Slack counts.
 TEXT_LIMIT = 3900  # chat.update takes 4,000, and a caller may add a few words
-SECTION_LIMIT = 3000
 
 _MARKS: dict[Style, str] = {"bold": "*", "italic": "_", "strike": "~"}
 
@@ -33,11 +32,6 @@ _CLOSES = {mark: re.compile(rf"(?<=[^\s{mark}])[{mark}]++(?![^\W_])") for mark i
 def to_messages(markdown: str, *, limit: int = TEXT_LIMIT, growing: bool = False) -> list[str]:
     """Messages of at most `limit` bytes, which mention nobody. `growing`: more text will follow."""
     return split(parse(markdown, growing=growing), Mrkdwn(), limit)
-
-
-def code_messages(code: str, *, limit: int = SECTION_LIMIT) -> list[str]:
-    """Code as fenced blocks of at most `limit` bytes."""
-    return split([Code(clipping.encodable(code))] if code else [], Mrkdwn(), limit)
 
 
 def literal(text: str) -> str:

@@ -90,6 +90,10 @@ export function Steps({ channel, save }: { channel: IChannel; save: Save }): JSX
       </Step>
       <Step number={4} title="Guests and channels (optional)" done={false} open={next === null}>
         <Settings fields={others} verb="Save" done="Saved." save={save} />
+        <p className="jp-AgentSetup-hint">
+          In Slack, a profile’s menu has <strong>Copy member ID</strong>, and a channel’s details
+          end with its id. Separate several with commas.
+        </p>
       </Step>
     </div>
   );

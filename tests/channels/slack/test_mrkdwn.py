@@ -2,7 +2,7 @@
 
 import pytest
 
-from jupyter_agent.channels.slack.mrkdwn import code_messages, literal, to_messages
+from jupyter_agent.channels.slack.mrkdwn import literal, to_messages
 
 
 def one(markdown: str, *, growing: bool = False) -> str:
@@ -149,7 +149,7 @@ def test_long_text_splits_at_good_places():
     assert to_messages("字" * 25 + link, limit=100)[1] == "<https://x.test/path|two words>"
     family = "👩\u200d👩\u200d👧"
     assert to_messages(family * 6, limit=100) == [family * 5, family]
-    assert code_messages("a & b\n" * 11 + "c", limit=100) == [
+    assert to_messages("```py\n" + "a & b\n" * 11 + "c", limit=100) == [
         "```\n" + "a &amp; b\n" * 9 + "```",
         "```\n" + "a &amp; b\n" * 2 + "c\n```",
     ]
