@@ -83,7 +83,7 @@ export const syncPlugin: JupyterFrontEndPlugin<void> = {
         [...documents].find(open => open.context === context) ??
         new OpenDocument(context, connection);
       documents.add(document);
-      document.tab.views.set(content, new ScrollAnchor(content));
+      document.tab.views.set(content, ScrollAnchor.of(content));
       content.disposed.connect(() => document.tab.views.delete(content));
       context.disposed.connect(() => documents.delete(document));
     };

@@ -17,10 +17,17 @@ function beforePaint(callback: () => void): void {
 
 /** The browser does this by itself, but not where Lab draws only the cells that are in sight. */
 export class ScrollAnchor {
+  private static readonly anchors = new WeakMap<Notebook, ScrollAnchor>();
   private framesLeft = 0;
   private last: { cell: Cell; top: number; scrolled: number } | undefined;
 
-  constructor(private readonly view: Notebook) {}
+  private constructor(private readonly view: Notebook) {}
+
+  /** A view has only one: a second would hold a position that the first has yet to correct. */
+  static of(view: Notebook): ScrollAnchor {
+    const { anchors } = ScrollAnchor;
+    return anchors.get(view) ?? anchors.set(view, new ScrollAnchor(view)).get(view)!;
+  }
 
   /** Call this just before a change. */
   hold(): void {

@@ -46,7 +46,7 @@ export class Slots {
     private readonly notebook: Notebook,
     private readonly services: ICardServices
   ) {
-    this.anchor = new ScrollAnchor(notebook);
+    this.anchor = ScrollAnchor.of(notebook);
   }
 
   node(key: string): HTMLElement | undefined {
