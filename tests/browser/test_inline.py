@@ -350,6 +350,8 @@ def test_a_long_notebook_holds_still_unless_it_follows(server, open_lab, model, 
 
     def half_out_of_sight():
         # Lab scrolls back to a cell that it has just jumped to, while it measures the others.
+        if not lab.evaluate("panel.content.widgets[60].node.offsetHeight"):  # it is not drawn
+            lab.evaluate("panel.content.scrollToItem(60, 'start')")
         lab.page.mouse.wheel(0, lab.settled(top) + 20)
         return all(abs(lab.settled(top) + 20) < 5 for _ in range(3))
 
