@@ -63,8 +63,9 @@ def _converse(client: Client, request: Approval, settled: socket.socket) -> None
         word, _, note = line.partition(" ")
         answer = _WORDS.get(line.lower(), line.lower())
         if answer in choices and answer in "yaw":
-            grants = {"rest_of_turn": answer == "a", "always": answer == "w"}
-            client.approve(request["id"], code=code, **grants)
+            client.approve(
+                request["id"], code=code, rest_of_turn=answer == "a", always=answer == "w"
+            )
             return
         if word.lower().rstrip(",.:") in ("n", "no"):
             if request["tool"] and not note:
