@@ -141,6 +141,9 @@ class Runner:
         """End a turn that a killed server left running, and the step that it was in."""
         logged = (e for e in self._events.backwards(record.session) if e["turn"] == record.id)
         last = next((e for e in logged if e["type"].startswith(("tool.", "turn."))), None)
+        if last and last["type"] == "turn.queued":  # it had yet to start, so it still can
+            self._records.update_turn(record.id, status="queued")
+            return
         if last and last["type"] == "tool.started":
             step = {"call": last["call"], "tool": last["tool"], "status": "interrupted"}
             result = {"text": "The server stopped. Whether this took effect is not known."}

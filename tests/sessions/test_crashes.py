@@ -49,12 +49,17 @@ def test_a_turn_cut_off_by_the_servers_end_is_interrupted_and_resumes(own_work, 
 
 def test_a_message_that_was_queued_at_a_crash_still_runs_once(own_work):
     session = own_work.start()
-    own_work.model.script(Reply("Thinking", hold=threading.Event()), "Second.")
-    session.send("first"), session.send("second")
+    own_work.model.script(Reply("Thinking", hold=threading.Event()), "Second.", "Third.")
+    session.send("first"), session.send("second"), session.send("third")
     session.next("text")
     own_work.server.kill()
+    # As if the kill had come between taking a turn from the queue and starting it.
+    database = sqlite3.connect(next(own_work.server.home.rglob("agent.db")), isolation_level=None)
+    database.execute("UPDATE turns SET status = 'running' WHERE text = 'second'")
+    database.close()
     own_work.server.start()
-    assert [session.next("turn.finished")["status"] for _ in range(2)] == ["interrupted", "done"]
+    statuses = [session.next("turn.finished")["status"] for _ in range(3)]
+    assert statuses == ["interrupted", "done", "done"]
 
 
 def test_a_runtime_that_dies_interrupts_the_turn_and_its_cell_and_resumes(work):
