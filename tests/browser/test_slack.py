@@ -43,7 +43,7 @@ def test_a_thread_drives_the_live_notebook_while_the_tab_is_closed(
     card = thread.card()
     assert BEST in card.shown and server.sources() == [DATA]
     slack.owner.click(card, "Approve")
-    assert thread.answer("The best was").text == "The best was *month 2*."
+    assert thread.answer("month 2*.").text == "The best was *month 2*."
     assert "Approved" in card.cleared()
     asked = slack.owner.reply(thread, "plot it")
     slack.owner.reply(asked.card(), "approve")
