@@ -81,6 +81,13 @@ def test_slack_is_set_up_paired_and_linked_by_keyboard(slack, start_lab, open_la
     slack.owner.dm(code).answer("Paired")
     expect(screen.button("Continue in Slack")).to_be_focused()
 
+    slack.scopes.add("files:read")
+    tab_to(screen.step("Paste its tokens"), "Tab").press("Enter")
+    with slack.reconnecting():
+        tab_to(screen.button("Reconnect"), "Tab").press("Enter")
+    expect(screen.alerts).to_have_count(0)
+    expect(screen.status).to_contain_text("Connected")
+
     tab_to(screen.field("Guests"), "Tab").insert_text("@colleague")
     keys.press("Enter")
     expect(screen.alerts.last).to_contain_text("A name will not do")

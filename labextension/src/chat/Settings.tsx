@@ -38,7 +38,10 @@ export function Settings({ fields, verb, primary, done, save }: ISettingsProps):
     const typed = fields.filter(({ name, secret }) =>
       secret ? edits[name]?.trim() : name in edits
     );
-    send(Object.fromEntries(typed.map(({ name }) => [name, edits[name]])));
+    // The server takes no changes as a wish to reconnect, which only the tokens' button means.
+    if (typed.length || fields.some(({ secret }) => secret)) {
+      send(Object.fromEntries(typed.map(({ name }) => [name, edits[name]])));
+    }
   };
   const onKeyDown = (event: KeyboardEvent): void => {
     if (event.key === 'Enter' && !event.nativeEvent.isComposing && !busy) {
