@@ -1,0 +1,72 @@
+"""The server's settings, which users set as those of `AgentApp`."""
+
+import os
+
+from jupyter_core.paths import jupyter_data_dir
+from jupyter_server.extension.application import ExtensionApp
+from traitlets import Bool, CUnicode, Float, Int, List, Unicode, default
+
+
+class AgentSettings(ExtensionApp):
+    home = Unicode(help="Where state is kept. Env: JUPYTER_AGENT_HOME.").tag(config=True)
+    runtime = Unicode(
+        help="The runtime of a new session; empty picks a ready one. Env: JUPYTER_AGENT_RUNTIME."
+    ).tag(config=True)
+    model = Unicode(
+        help="The model of a new session; empty takes the runtime's. Env: JUPYTER_AGENT_MODEL."
+    ).tag(config=True)
+    mode = Unicode("ask", help="The mode of a new session.").tag(config=True)
+    approvers = List(
+        Unicode(),
+        help="Who else may answer requests, if SOUL.md names nobody: `ID: scope`, or `ID` for"
+        " anything. Env: JUPYTER_AGENT_SLACK_APPROVERS, as ids with commas between.",
+    ).tag(config=True)
+    approval_seconds = Float(
+        24 * 3600, min=0.01, max=20 * 24 * 3600, help="A request expires after this long."
+    ).tag(config=True)
+    step_limit = Int(100, min=1, help="A turn asks to go on after this many steps.").tag(
+        config=True
+    )
+    idle_seconds = Float(
+        900, min=0.1, help="An unused runtime or notebook is closed after this long."
+    ).tag(config=True)
+    claude_tools = CUnicode(
+        help="`on` gives the claude runtime Claude Code's own tools too, behind the same approvals."
+        " Env: JUPYTER_AGENT_CLAUDE_TOOLS."
+    ).tag(config=True)
+    lend_magic = Bool(
+        True, help="Lend %%agent to Python kernels in which Jupyter Agent is not installed."
+    ).tag(config=True)
+    chat = Bool(True, help="Connect to the chat services that are set up.").tag(config=True)
+    chat_patience = Float(
+        60,
+        min=0.01,
+        help="A request that waits this long goes to the owner's direct chat, and so does the end"
+        " of a turn that took this long with no page in sight.",
+    ).tag(config=True)
+    chat_interval = Float(
+        1, min=0.01, help="Seconds between a streamed reply's edits, and before the first retry."
+    ).tag(config=True)
+    chat_file_limit = Int(
+        50_000_000, min=1, help="The most bytes of a file that comes from a chat, or goes to one."
+    ).tag(config=True)
+
+    @default("home")
+    def _default_home(self) -> str:
+        return os.environ.get("JUPYTER_AGENT_HOME") or os.path.join(jupyter_data_dir(), "agent")
+
+    @default("runtime")
+    def _default_runtime(self) -> str:
+        return os.environ.get("JUPYTER_AGENT_RUNTIME", "")
+
+    @default("claude_tools")
+    def _default_claude_tools(self) -> str:
+        return os.environ.get("JUPYTER_AGENT_CLAUDE_TOOLS", "off")
+
+    @default("model")
+    def _default_model(self) -> str:
+        return os.environ.get("JUPYTER_AGENT_MODEL", "")
+
+    @default("approvers")
+    def _default_approvers(self) -> list[str]:
+        return os.environ.get("JUPYTER_AGENT_SLACK_APPROVERS", "").replace(",", " ").split()
