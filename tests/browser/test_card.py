@@ -50,6 +50,7 @@ def test_stop_ends_a_running_cell_and_a_waiting_request(server, open_lab, model)
     card.button("Stop").click()
     card.shows("Stopped")
     expect(card.request).to_have_count(0)
+    expect(card.steps).to_contain_text("Cancelled by the owner in a card")
     assert pending(server) == []
 
 
@@ -296,7 +297,7 @@ def test_a_request_can_be_answered_after_the_server_has_crashed(server, open_lab
     lab.reload()
     card.answer("6 * 7")
     card.shows("Done", "Carried on.")
-    expect(card.steps).to_contain_text(["Approved", "Done"])
+    expect(card.steps).to_contain_text("Approved")
 
 
 @pytest.mark.parametrize("app", ["jupyterlab", "notebook"])

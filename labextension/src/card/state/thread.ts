@@ -32,7 +32,8 @@ export class Thread extends Feed<IThread> {
   async stop(): Promise<void> {
     const turn = this.turns.find(isOpen);
     if (turn) {
-      await this.connection.request('POST', `sessions/${turn.session}/interrupt`);
+      const route = `sessions/${turn.session}/interrupt`;
+      await this.connection.request('POST', route, undefined, { where: 'card' });
       // The socket may be what is broken.
       await this.refresh();
     }

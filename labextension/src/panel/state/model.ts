@@ -125,7 +125,7 @@ export class PanelModel extends Store<IPanelState> {
   }
 
   async change(session: string, choices: Choices): Promise<void> {
-    await this.connection.request('PATCH', `sessions/${session}`, choices);
+    await this.connection.request('PATCH', `sessions/${session}`, { ...choices, where: 'panel' });
     await this.directory.refresh();
   }
 
@@ -200,7 +200,8 @@ export class PanelModel extends Store<IPanelState> {
 
   async stop(): Promise<void> {
     if (this.value.session) {
-      await this.connection.request('POST', `sessions/${this.value.session.id}/interrupt`);
+      const route = `sessions/${this.value.session.id}/interrupt`;
+      await this.connection.request('POST', route, undefined, { where: 'panel' });
       await this.catchUp();
     }
   }
