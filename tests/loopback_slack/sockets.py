@@ -34,6 +34,7 @@ class Sockets:
         self.open = []  # every socket that its client has not closed, silent or not
         self.hellos = 0
         self.envelopes = {}
+        self.blocked = False  # as by a proxy that lets no WebSocket through
         self.rivals = 0  # other servers' connections, which take their share of the events
         self._ghosts = 0  # half-open connections, which Slack still counts at the next hello
         self._tickets, self._turn = set(), itertools.count()
@@ -84,6 +85,8 @@ class Sockets:
                 self.send(connection, {"type": "disconnect", "reason": reason})
 
     async def serve(self, request):
+        if self.blocked or self.slack.down:
+            raise web.HTTPServiceUnavailable
         with self.slack.changed:
             if (ticket := request.match_info["ticket"]) not in self._tickets:
                 self.slack.violations.append("a socket's address was used twice")

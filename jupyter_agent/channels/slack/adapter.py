@@ -1,5 +1,6 @@
 """The adapter: Slack, as the shared layer calls it."""
 
+import time
 from collections.abc import AsyncIterator, Sequence
 from contextlib import suppress
 from typing import Any
@@ -98,8 +99,10 @@ class SlackAdapter:
 
     async def post_card(self, place: Place, card: Card, key: str) -> str:
         *ahead, last = cards.messages(card)
-        for content in ahead:
-            await self._post(place, **content)
+        for index, content in enumerate(ahead):
+            # The layer knows only of the last message, and an earlier attempt may have sent these.
+            if not await self.find(place, f"{key}/{index}", time.time()):
+                await self._post(place, metadata=mark(f"{key}/{index}"), **content)
         return await self._post(place, metadata=mark(key), **last)
 
     async def edit_card(self, place: Place, message: str, card: Card) -> None:

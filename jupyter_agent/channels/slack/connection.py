@@ -20,6 +20,10 @@ _HELLO_SECONDS = 10
 _CLOSE_SECONDS = 1
 
 
+class WentSilent(Unreachable):
+    """The socket is half-open, so Slack may not know that it has ended."""
+
+
 class Connection(SocketModeClient):
     """The SDK's client, less its reconnecting, which has no back-off and never reports.
 
@@ -46,29 +50,33 @@ class Connection(SocketModeClient):
         self._has_hello = False
         self._farewell = ""
 
-    @property
-    def went_silent(self) -> bool:
-        """Then Slack may not know that it has ended."""
-        session = self.current_session
-        return session is not None and isinstance(session.exception(), TimeoutError)
-
     async def hold(self, url: str, until: asyncio.Event) -> None:
         """Returns when Slack asks for a new connection, or `until`. Raises if this one is lost."""
         try:
             await self._open(url)
             # The SDK has no callback for a socket that is cut.
-            while not (self._farewell or until.is_set()) and await self.is_connected():
+            while not (self._farewell or until.is_set()):
+                if not await self.is_connected():
+                    raise self._loss()
                 await self._clock.sleep(1)
         finally:
-            with suppress(TimeoutError):
-                async with asyncio.timeout(_CLOSE_SECONDS):
-                    await self.disconnect()
-            await self.close()
+            await self._hang_up()
         if self._farewell == "link_disabled":
             raise Unreachable("Socket Mode was turned off in the Slack app's settings.")
-        if not (self._farewell or until.is_set()):
-            how = "went silent" if self.went_silent else "was lost"
-            raise Unreachable(f"The connection to Slack {how}.")
+
+    def _loss(self) -> Unreachable:
+        socket = self.current_session
+        if socket and (not socket.closed or isinstance(socket.exception(), TimeoutError)):
+            return WentSilent("The connection to Slack went silent.")
+        return Unreachable("The connection to Slack was lost.")
+
+    async def _hang_up(self) -> None:
+        try:
+            with suppress(TimeoutError):  # a half-open socket never answers
+                async with asyncio.timeout(_CLOSE_SECONDS):
+                    await self.disconnect()
+        finally:
+            await self.close()
 
     async def _open(self, url: str) -> None:
         self.wss_uri = url

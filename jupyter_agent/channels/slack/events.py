@@ -16,13 +16,13 @@ _SUBTYPES = {None, "bot_message", "file_share", "me_message", "thread_broadcast"
 @dataclass(frozen=True)
 class Identity:
     user: str
-    bot: str
+    bot: str | None
 
     def author(self, message: Message) -> Literal["person", "bot", "us"]:
-        if message.get("user") == self.user or message.get("bot_id") == self.bot:
+        user, bot = message.get("user"), message.get("bot_id")
+        if user == self.user or (bot and bot == self.bot):
             return "us"
-        is_bot = message.get("bot_id") or message.get("user") in (None, "USLACKBOT", "USLACK")
-        return "bot" if is_bot else "person"
+        return "bot" if bot or user in (None, "USLACKBOT", "USLACK") else "person"
 
 
 def from_event(event: Message, us: Identity) -> Incoming | None:

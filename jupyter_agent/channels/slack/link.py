@@ -8,7 +8,7 @@ from typing import Any
 from slack_sdk.web.async_slack_response import AsyncSlackResponse
 
 from ..protocol import Listener, Rejected, Unreachable
-from .connection import Connection, Frame
+from .connection import Connection, Frame, WentSilent
 from .events import Identity
 from .manifest import BOT_SCOPES
 from .pacing import Clock
@@ -41,6 +41,7 @@ class Link:
                 await self._connect(listener, take)
             except Unreachable as error:
                 listener.disconnected(str(error))
+                self._abandoned += isinstance(error, WentSilent)
                 pause = min(2**self._failures, _LONGEST_PAUSE)
                 self._failures += 1
                 await self._clock.sleep(pause * random.uniform(0.5, 1))
@@ -48,8 +49,6 @@ class Link:
     async def _connect(self, listener: Listener, take: Callable[[Frame], None]) -> None:
         self._api.token_refused.clear()
         about = await self._check("bot token", "auth.test", token=self._api.client.token)
-        if not about.get("bot_id"):
-            raise Rejected("The bot token is a person's. Use the Bot User OAuth Token.")
         self._identity = Identity(about["user_id"], about["bot_id"])
         listener.warn("scopes", _missing_scopes(about.headers.get("x-oauth-scopes")))
         opened = await self._check("app token", "apps.connections.open", app_token=self._app_token)
@@ -60,10 +59,7 @@ class Link:
             listener.connected(f"@{about['user']}", about["team"])
 
         connection = Connection(self._api.client, self._clock, self._log, greeted, take)
-        try:
-            await connection.hold(opened["url"], until=self._api.token_refused)
-        finally:
-            self._abandoned += connection.went_silent
+        await connection.hold(opened["url"], until=self._api.token_refused)
 
     async def _check(self, name: str, method: str, **args: Any) -> AsyncSlackResponse:
         try:

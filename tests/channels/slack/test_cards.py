@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from jupyter_agent.channels.protocol import Card, Click
+from jupyter_agent.channels.protocol import Card, Click, Unreachable
 from jupyter_agent.channels.slack import cards
 from jupyter_agent.tools.clipping import encodable, revealed
 
@@ -49,6 +49,16 @@ def test_any_card_is_shown_whole_within_the_limits_and_mentions_nobody(
     assert shown("quote").removeprefix("⚠ ") == revealed(encodable(caution))
     has_buttons = [any(b["type"] == "actions" for b in m["blocks"]) for m in messages]
     assert has_buttons == [False] * (len(messages) - 1) + [True]
+
+
+async def test_a_card_of_several_messages_is_not_doubled_by_a_second_attempt(slack, rig):
+    said, long = slack.owner.mention("Go"), replace(CARD, code="数" * 3000)
+    slack.fail("chat.postMessage", "lost")
+    with pytest.raises(Unreachable):
+        await rig.adapter.post_card(place(said), long, "key")
+    assert await rig.adapter.post_card(place(said), long, "key") == said.card().ts
+    assert len(said.answers) > 1
+    assert sum(message.shown.count("数") for message in said.answers) == 3000
 
 
 @pytest.fixture

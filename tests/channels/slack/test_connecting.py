@@ -19,9 +19,9 @@ from jupyter_agent.channels.protocol import (
     Setup,
     Unreachable,
 )
-from jupyter_agent.channels.slack import SlackService
+from jupyter_agent.channels.slack import SlackService, connection
 
-from ...loopback_slack import BOT, BOT_TOKEN, GENERAL, USER_TOKEN, File
+from ...loopback_slack import BOT, BOT_TOKEN, GENERAL, File
 from .rig import LOG, eventually, place
 
 
@@ -51,7 +51,6 @@ def test_an_api_address_that_is_none_is_refused():
     [
         ({"bot_token": "xoxb-wrong"}, r"refused the bot token \(invalid_auth\)"),
         ({"app_token": "xapp-wrong"}, r"refused the app token \(invalid_auth\)"),
-        ({"bot_token": USER_TOKEN}, "The bot token is a person's"),
     ],
 )
 async def test_a_bad_token_is_named_and_not_tried_again(slack, start, values, problem):
@@ -114,6 +113,37 @@ async def test_a_half_open_socket_is_replaced_and_not_taken_for_a_second_server(
     await eventually(lambda: len(slack.sockets.open) == 1)
     assert rig.problems[0] == "The connection to Slack went silent."
     assert rig.warnings == []
+
+
+async def test_a_blocked_websocket_is_reported_and_tried_again(slack, start, monkeypatch):
+    monkeypatch.setattr(connection, "_HELLO_SECONDS", 0.2)
+    slack.sockets.blocked = True
+    rig = await start(wait=False)
+    await eventually(lambda: rig.problems)
+    monkeypatch.undo()
+    slack.sockets.blocked = False
+    await eventually(lambda: rig.connections)
+    assert rig.problems[0] == "Slack's WebSocket could not be opened."
+
+
+async def test_turning_socket_mode_off_is_reported(slack, rig):
+    slack.sockets.ask_to_reconnect("link_disabled")
+    await eventually(lambda: rig.problems)
+    assert rig.problems == ["Socket Mode was turned off in the Slack app's settings."]
+
+
+async def test_stopping_at_any_point_of_a_reconnection_leaves_nothing(slack, start):
+    before = asyncio.all_tasks()
+    for steps in range(0, 60, 4):
+        rig = await start()
+        calls = len(slack.calls)
+        slack.sockets.ask_to_reconnect()
+        await eventually(lambda calls=calls: len(slack.calls) > calls)
+        for _ in range(steps):
+            await asyncio.sleep(0)
+        await rig.stop()
+        await eventually(lambda: asyncio.all_tasks() <= before and not slack.sockets.open)
+        await rig.clock.sleep(3)  # each adapter counts its own calls only
 
 
 async def test_missing_scopes_and_a_second_server_are_warned_of(slack, start):
