@@ -95,10 +95,10 @@ class AgentApp(AgentSettings):
     def _guard_secrets(self) -> None:
         server = self._server
         token = getattr(server.identity_provider, "token", "")
-        self._secrets = Secrets(os.environ, [token], take_chat_tokens(os.environ))
+        credentials = Credentials(lambda: server.connection_url)
+        self._secrets = Secrets(os.environ, [token], take_chat_tokens(os.environ), credentials)
         for handler in {*server.log.handlers, *self.log.handlers}:
             handler.addFilter(LogMask(self._secrets, token))
-        credentials = Credentials(lambda: server.connection_url)
         server.web_app.settings[CREDENTIALS] = credentials
         self._children = Children(self._secrets, credentials)
 

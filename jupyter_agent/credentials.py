@@ -8,7 +8,8 @@ from collections.abc import Callable
 from .errors import Forbidden
 
 PREFIX = "jpa_"
-SHAPE = re.compile(rf"{PREFIX}([0-9a-f]+)_[0-9a-f]{{32}}")
+_SHAPE = re.compile(rf"{PREFIX}([0-9a-f]{{12}})_[0-9a-f]{{32}}")
+_BEGUN = re.compile(rf"(?:j|jp|jpa|{PREFIX}[0-9a-f_]{{0,44}})\Z")
 
 
 class Credentials:
@@ -23,11 +24,22 @@ class Credentials:
     def session_of(self, authorization: str) -> str | None:
         """None if this header holds no agent's credential, true or false."""
         token = authorization.rpartition(" ")[2]
-        if not (match := SHAPE.fullmatch(token)):
+        if not (match := _SHAPE.fullmatch(token)):
             return None
         if not hmac.compare_digest(token, self._issue(match[1])):
             raise Forbidden("This agent's credential is not valid. It ends with the server's run.")
         return match[1]
+
+    def replace(self, text: str, mask: str) -> str:
+        """True credentials only, or a model could hide code from a request in a false one."""
+        return _SHAPE.sub(
+            lambda found: mask if found[0] == self._issue(found[1]) else found[0], text
+        )
+
+    def open_end(self, text: str) -> int:
+        """How many of the last characters might be the start of a credential."""
+        begun = _BEGUN.search(text[-50:])
+        return len(begun[0]) if begun else 0
 
     def _issue(self, session: str) -> str:
         return (

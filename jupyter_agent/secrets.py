@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, MutableMapping
 from os.path import commonprefix
 from typing import Any
 
-from . import credentials
+from .credentials import Credentials
 
 MASK = "[secret]"
 # A shorter value, such as the token "test", would mask ordinary words in results.
@@ -35,7 +35,9 @@ class Secrets:
         environment: Mapping[str, str],
         tokens: Iterable[str] = (),
         chat: Mapping[str, str] | None = None,
+        credentials: Credentials | None = None,
     ) -> None:
+        self._credentials = credentials
         self._environment, self.chat = environment, dict(chat or {})
         given = (token.strip() for token in (*tokens, *self.chat.values()))
         self._server = self._values(_SERVER_SECRET) | {t for t in given if len(t) >= SHORTEST}
@@ -65,14 +67,27 @@ class Secrets:
 
     def mask(self, text: str, but: str | None = None) -> str:
         """The start or end of a secret is masked too, since a long value is often cut short."""
-        text = credentials.SHAPE.sub(MASK, text)
-        for secret in self._all:
-            if secret == but:
-                continue
-            text = _mask_starts(text.replace(secret, MASK), secret, MASK)
+        text = self.mask_whole(text, but)
+        for secret in (secret for secret in self._all if secret != but):
+            text = _mask_starts(text, secret, MASK)
             if secret[-SHORTEST_PART:] in text:
                 text = _mask_starts(text[::-1], secret[::-1], MASK[::-1])[::-1]
         return text
+
+    def mask_whole(self, text: str, but: str | None = None) -> str:
+        for secret in self._all:
+            text = text if secret == but else text.replace(secret, MASK)
+        return self._credentials.replace(text, MASK) if self._credentials else text
+
+    def open_end(self, text: str) -> int:
+        """How many of the last characters might turn out to be a secret, as more text comes."""
+        longest = self._credentials.open_end(text) if self._credentials else 0
+        for secret in self._all:
+            for length in range(min(len(text), len(secret) - 1), longest, -1):
+                if text[-length] == secret[0] and secret.startswith(text[-length:]):
+                    longest = length
+                    break
+        return longest
 
     def mask_values(self, value: Any) -> Any:
         """Each string in a JSON value, and no key."""
@@ -81,6 +96,28 @@ class Secrets:
         if isinstance(value, list | tuple):
             return [self.mask_values(item) for item in value]
         return self.mask(value) if isinstance(value, str) else value
+
+
+class StreamMask:
+    """Masks text that comes in pieces, where a secret may lie across two."""
+
+    _HARMLESS = 3  # characters of a secret's start that go out at once, so that no word waits
+
+    def __init__(self, secrets: Secrets) -> None:
+        self._secrets = secrets
+        self._open, self._shown = "", 0  # the end that may be a secret, and how much of it is out
+
+    def release(self, piece: str, *, last: bool) -> str:
+        whole = self._open + piece
+        text = self._secrets.mask_whole(whole)
+        self._shown = len(commonprefix([text, whole[: self._shown]]))  # noqa: RUF071
+        end = len(text) - (0 if last else self._secrets.open_end(text))
+        masked = self._secrets.mask(text[:end])
+        out = masked[len(commonprefix([masked, text[: self._shown]])) :]  # noqa: RUF071
+        self._open, self._shown = text[end:], max(0, self._shown - end)
+        if len(self._open) <= self._HARMLESS:
+            out, self._shown = out + self._open[self._shown :], len(self._open)
+        return out
 
 
 class LogMask(logging.Filter):

@@ -1,10 +1,12 @@
 import json
+import re
 
 import websocket
 from hypothesis import given
 from hypothesis import strategies as st
 
-from jupyter_agent.secrets import Secrets, take_chat_tokens
+from jupyter_agent.credentials import Credentials
+from jupyter_agent.secrets import Secrets, StreamMask, take_chat_tokens
 
 from .loopback_model import Call
 from .server import TOKEN, until
@@ -19,6 +21,26 @@ def test_a_secret_that_was_cut_short_is_masked_too(length, before, after):
     for part in (KEY[:length], KEY[-length:]):
         assert secrets.mask(f"{before}{part}{after}" * 2 + ".").count("z") == 0
         assert secrets.mask(before + part + after) == f"{before}[secret]{after}"
+
+
+@given(st.lists(st.sampled_from([0, 1, 2, " ", "s", "sk-0", "jpa_", "."])), st.randoms())
+def test_a_secret_is_masked_however_a_stream_is_cut(parts, chance):
+    credentials = Credentials(str)
+    known = [KEY, "sesames!s", credentials.variables("0123456789ab")["JUPYTER_AGENT_TOKEN"]]
+    secrets = Secrets({}, known[:2], credentials=credentials)
+    text = "".join(known[part] if isinstance(part, int) else part for part in parts)
+    stream, rest, out = StreamMask(secrets), text, ""
+    while rest:
+        cut = chance.choice([1, 2, 5, 30, 200])
+        out, rest = out + stream.release(rest[:cut], last=False), rest[cut:]
+    out += stream.release("", last=True)
+    wanted = secrets.mask(text).split("[secret]")
+    assert re.fullmatch(r".{0,3}\[secret\]".join(map(re.escape, wanted)), out)
+
+
+def test_what_only_looks_like_a_credential_is_shown():
+    false = f"jpa_{'0' * 12}_{'0' * 32}"
+    assert Secrets({}, credentials=Credentials(str)).mask(false) == false
 
 
 def test_a_token_that_is_a_word_takes_no_key_and_no_path_with_it():

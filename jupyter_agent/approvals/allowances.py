@@ -17,15 +17,25 @@ _WORD = r"""(?:[\w@%+=:,./*?~-]|'[^'\n]*'|"[^"$`\\!\n]*")++"""
 _SIMPLE = re.compile(rf"{_WORD}(?:[ \t]++{_WORD})*+")
 _PROGRAM = re.compile(r"[\w./+-]+")
 _SUBCOMMAND = re.compile(r"[a-z][a-z0-9-]*")
-# The word after these is a program or a file, so "with any arguments" would allow anything.
-_OPEN_ENDED = re.compile(
-    r"(ba|da|z|k|c|tc|fi)?sh|i?python[\d.]*|pypy[\d.]*|node|deno|perl|ruby|php|lua|r|rscript|julia"
-    r"|sudo|doas|su|env|exec|eval|command|builtin|source|\.|trap|time|timeout|nice|ionice|nohup"
-    r"|setsid|stdbuf|flock|chroot|xargs|parallel|watch|strace|busybox|ssh|scp|rsync|npx|uvx|bunx"
-    r"|coproc|find|sed|g?awk|make|rm|rmdir|mv|cp|ln|dd|tee|tar|chmod|chown|shred|kill|pkill|killall"
-    r"|cat|head|tail|grep|rg|curl|wget|psql|mysql|sqlite3|duckdb"
+# After any other program, the second word may be a file or another program.
+_HAS_SUBCOMMANDS = re.compile(
+    r"git|gh|hg|svn|dvc|pip[\d.]*|uv|poetry|pdm|hatch|pixi|conda|mamba|micromamba|npm|pnpm|yarn"
+    r"|cargo|go|apt|apt-get|brew|docker|podman|kubectl|helm|terraform|aws|gcloud|gsutil|az|bq|dbt"
+    r"|jupyter|quarto|ruff|mlflow|wandb|hf|kaggle|ollama|airflow|databricks|systemctl"
 )
-_RUNS_ANOTHER = {"run", "exec", "shell", "eval", "x", "dlx", "tool", "config", "submodule"}
+# With any arguments, these would run any program, or change what others run.
+_OPEN_ENDED = {
+    "run",
+    "exec",
+    "shell",
+    "x",
+    "dlx",
+    "tool",
+    "config",
+    "submodule",
+    "bisect",
+    "rebase",
+}
 
 
 @dataclass(frozen=True)
@@ -75,7 +85,7 @@ def _for_command(command: str) -> Allowance | None:
     if not _PROGRAM.fullmatch(program):
         return None
     subcommand = arguments[0] if arguments else ""
-    is_open_ended = _OPEN_ENDED.fullmatch(posixpath.basename(program).lower())
-    if is_open_ended or subcommand in _RUNS_ANOTHER or not _SUBCOMMAND.fullmatch(subcommand):
+    has_one = _HAS_SUBCOMMANDS.fullmatch(posixpath.basename(program))
+    if not (has_one and _SUBCOMMAND.fullmatch(subcommand)) or subcommand in _OPEN_ENDED:
         return Allowance("command", command)
     return Allowance("subcommand", f"{program} {subcommand}")

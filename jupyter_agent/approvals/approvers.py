@@ -1,5 +1,6 @@
 """Who, besides the owner, may answer which request."""
 
+import functools
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -12,7 +13,7 @@ from ..tools.protocol import Proposal
 SOUL = "SOUL.md"
 CATCH_ALL = {"anything", "any", "all", "default", "*", "catchall", "everything"}
 MATCHED = 20_000  # characters of a call's code; a word after them matches no scope
-LARGEST_SOUL = 1_000_000
+LARGEST_SOUL = 100_000
 
 # With words that every call has, which would make any scope match.
 _STOP_TEXT = (
@@ -22,7 +23,10 @@ _STOP_TEXT = (
     " call calls run runs running use uses add stuff things"
 )
 _STOP_WORDS = set(_STOP_TEXT.split())
-_EXCEPTIONS = {"except", "but", "not", "no", "never", "without", "excluding", "unless"}
+_EXCEPTION = re.compile(
+    r"\b(except\w*|exclu\w*|but|not?|non|never|without|unless|apart|aside|besides|bar|barring"
+    r"|minus|other than|dont|cannot)\b|n['\u2019]t\b"
+)
 _WORD = re.compile(r"[^\W_]+")
 _ENTRY = re.compile(r"[*_`]*(?:<@!?([^|>\s]+)[^>]*>|@?([^\s:*`]+))[*_`]*\s*(?::(.*))?")
 
@@ -40,17 +44,21 @@ def parse_entry(line: str) -> Approver | None:
     if not match or match[3] is None:
         return None
     scope = match[3].casefold().replace("catch-all", "catchall")
-    if _EXCEPTIONS & set(_WORD.findall(scope)):
+    if _EXCEPTION.search(scope):
         return None
     # "any SQL query" is about SQL. A catch-all is one only where nothing narrows it.
     items = [_words(item) or set(item.split()) & {"*"} for item in re.split("[,;]", scope)]
-    is_catch_all = any(words and words <= CATCH_ALL for words in items)
+    catches = [words <= CATCH_ALL for words in items if words]
+    is_catch_all = any(catches)
+    if is_catch_all and not catches[-1]:  # what follows "anything," can only take from it
+        return None
     return Approver(
         (match[1] or match[2]).casefold(), _stems(_words(scope) - CATCH_ALL), is_catch_all
     )
 
 
-def section_lines(markdown: str) -> list[str]:
+@functools.lru_cache(maxsize=1)
+def section_lines(markdown: str) -> tuple[str, ...]:
     """The lines under `## Approvers`, without list marks, comments or fenced examples."""
     from markdown_it import MarkdownIt
 
@@ -67,7 +75,7 @@ def section_lines(markdown: str) -> list[str]:
             heading = None
         elif token.type == "inline" and level:
             lines += re.sub(r"(?s)<!--.*?(-->|$)", "", token.content).splitlines()
-    return [line for line in lines if line.strip()]
+    return tuple(line for line in lines if line.strip())
 
 
 def stems_of(tool: str, proposal: Proposal) -> frozenset[str]:
@@ -126,7 +134,7 @@ class Approvers:
         try:
             lines, source = self._soul_lines(), str(self._soul)
         except (OSError, ValueError) as error:
-            return [], self._warn([f"{self._soul} cannot be read as UTF-8 text: {error}"])
+            return [], self._warn([f"{self._soul} must be UTF-8 text, and cannot be read: {error}"])
         if not lines:
             lines = [line if ":" in line else f"{line}: anything" for line in self._setting]
             source = "the approvers setting"
@@ -138,10 +146,10 @@ class Approvers:
         ]
         return list(filter(None, entries.values())), self._warn(problems)
 
-    def _soul_lines(self) -> list[str]:
+    def _soul_lines(self) -> Sequence[str]:
         try:
             if self._soul.stat().st_size > LARGEST_SOUL:
-                raise ValueError("it is over 1 MB")
+                raise ValueError("it is over 100 KB")
             return section_lines(self._soul.read_text(encoding="utf-8-sig"))
         except FileNotFoundError:
             return []

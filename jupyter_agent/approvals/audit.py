@@ -68,7 +68,9 @@ class Audit:
         """A deleted session's code and notes go with it. Who decided what, and when, stays."""
         self._database.execute(
             "UPDATE audit SET code = NULL, approval = NULL,"
-            " reason = iif(action IN ('approved', 'denied'), NULL, reason) WHERE session = ?",
+            " title = iif(action LIKE 'rule.%', 'A rule', title), reason = CASE"
+            " WHEN action IN ('approved', 'denied') THEN NULL"
+            " WHEN reason LIKE 'rule: %' THEN 'a rule' ELSE reason END WHERE session = ?",
             session,
         )
 

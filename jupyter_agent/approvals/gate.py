@@ -1,17 +1,18 @@
 """The gate of one turn. Whatever it raises, the action is not performed."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from ..errors import AgentError
 from ..people import Person
 from ..templates import fill
+from ..tools.clipping import clip
 from ..tools.protocol import Proposal
-from . import plans
 from .audit import Action
 from .manager import Approvals
 from .modes import Mode, judge
-from .request import Approval, Asker, Kind, Question
+from .plans import covers
+from .request import SHOWN, Approval, Asker, Kind, Question
 
 
 class Denied(AgentError):
@@ -25,13 +26,28 @@ class Gate:
         session: str,
         turn: str,
         asker: Callable[[], Asker],
-        granted: Approval | None = None,
+        resumed: Approval | None = None,
+        plans: Sequence[Approval] = (),
     ) -> None:
-        """`granted` was approved after its own turn had ended, and is good for one use."""
+        """`resumed` was answered after a restart had ended its turn, in which `plans` were put.
+
+        If it was approved, it is good for one use.
+        """
         self._approvals, self._session, self._turn = approvals, session, turn
-        self._asker, self._granted = asker, granted
+        self._asker, self._resumed = asker, resumed
+        self._granted = resumed if resumed and resumed.status == "approved" else None
         # The answers that reach beyond their own call: plans, and "the rest of this turn".
-        self._answers = [granted] if granted else []
+        self._answers = [*plans, *filter(None, [self._granted])]
+
+    @property
+    def briefing(self) -> str:
+        """The call that was answered, since the model may no longer have it."""
+        if not (resumed := self._resumed) or resumed.kind != "tool":
+            return resumed.reply if resumed and resumed.kind == "plan" else ""
+        call = fill(
+            "approvals/resumed.md", tool=resumed.tool, code=clip(resumed.proposal.code, SHOWN)
+        )
+        return f"{call}\n{resumed.reply}".strip()
 
     async def check(
         self,
@@ -41,13 +57,17 @@ class Gate:
         tool: str,
         call: str,
         editable: bool = False,
+        again: bool = False,
     ) -> Approval | None:
-        """The approval, if a person gave one for this very call."""
+        """The approval, if a person gave one for this very call.
+
+        `again` says that they had, and that what they saw has changed. No grant then stands in.
+        """
         self.confirm(proposal, mode(), tool)
         kind: Kind = "plan" if proposal.plan else "tool"
         approval = self._use_grant(proposal, kind, tool)
         if approval is None:
-            if allowed := self._why_free(tool, proposal, mode()):
+            if not again and (allowed := self._why_free(tool, proposal, mode())):
                 self._record("allowed", tool, proposal, *allowed)
                 return None
             approval = await self._ask(proposal, kind, tool, call, editable)
@@ -91,6 +111,8 @@ class Gate:
             return None
         if proposal.effect == "read":
             return self._asker().person, "reading is free"
+        if (unused := self._granted) and unused.edited is not None and unused.tool == tool:
+            return None  # this may be the very code that a person replaced, spelt another way
         # Once a plan has been put, approved or not, no mode frees what it leaves out.
         has_plan = any(answer.proposal.plan for answer in self._answers)
         if not has_plan and judge(proposal, mode) == "allow":
@@ -107,7 +129,7 @@ class Gate:
                 continue
             if answer.rest_of_turn:
                 yield answer.by, "rest of the turn"
-            elif plan and plans.covers(plan, notebook, tool, proposal):
+            elif plan and covers(plan, notebook, tool, proposal):
                 yield answer.by, "plan"
         guest = self._asker().person.guest
         for rule in self._approvals.rules.find(self._session):
@@ -120,8 +142,9 @@ class Gate:
         granted = self._granted
         if granted is None or (granted.kind, granted.tool) != (kind, tool):
             return None
-        # A new cell's place does not count: the cells that rebuild the kernel may come first.
-        if replace(granted.proposal, below=proposal.below) != proposal:
+        if proposal.new_cell:  # its place does not count: cells that rebuild the kernel come first
+            proposal = replace(proposal, below=granted.proposal.below)
+        if proposal not in (granted.proposal, granted.final):
             return None
         self._granted = None
         self._record("allowed", tool, granted.final, granted.by, "approved after a restart")

@@ -55,6 +55,12 @@ class Approvals:
         rows = self._database.select("approvals", {"status": status, "session": session})
         return [Approval.from_row(row) for row in rows]
 
+    def plans_of(self, session: str, turn: str) -> list[Approval]:
+        rows = self._database.select(
+            "approvals", {"session": session, "turn": turn, "kind": "plan"}
+        )
+        return [Approval.from_row(row) for row in rows]
+
     def starting_with(self, start: str) -> list[Approval]:
         sql = "SELECT * FROM approvals WHERE id >= ? AND id < ? || 'g' ORDER BY rowid"
         rows = self._database.execute(sql, start, start)  # an id is hexadecimal
@@ -100,9 +106,10 @@ class Approvals:
         self.expire_due()
         approval = self.get(id)
         if approval.status != "pending":
+            self._record("answer.refused", approval, by, f"already {approval.status}")
             raise Conflict(approval.fate)
         if refusal := self._refusal(approval, answer, by):
-            self._record("answer.refused", approval, by)
+            self._record("answer.refused", approval, by, "not entitled")
             raise Forbidden(refusal)
         answered = _answered(approval, answer, by)
         with self._database.transaction():
@@ -222,7 +229,7 @@ def _answered(approval: Approval, answer: Answer, by: Person) -> Approval:
 def _edit(approval: Approval, code: str | None) -> str | None:
     if code is None:
         return None
-    code = encodable(code.removeprefix("\ufeff").replace("\r\n", "\n"))
+    code = encodable(code)
     if code == approval.proposal.code:
         return None
     if not approval.editable:

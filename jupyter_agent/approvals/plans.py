@@ -29,7 +29,7 @@ def covers(plan: Plan, notebook: str | None, tool: str, proposal: Proposal) -> b
     """Whether the plan, made in a session on `notebook`, lists this call."""
     if tool not in plan.tools:
         return False
-    if proposal.notebook:
+    if tool in _IN_NOTEBOOKS:
         return proposal.notebook in _notebooks(plan, notebook)
     if tool != "edit_file":
         return True

@@ -5,7 +5,7 @@ import sqlite3
 from dataclasses import asdict, dataclass, replace
 from typing import Any, Literal
 
-from ..people import Person
+from ..people import OWNER, Person
 from ..templates import fill
 from ..tools.clipping import clip
 from ..tools.protocol import Plan, Proposal
@@ -14,7 +14,16 @@ from .plans import describe_grants
 
 Kind = Literal["tool", "plan", "provider", "steps"]
 Status = Literal["pending", "approved", "denied", "expired", "cancelled"]
-_EDIT_SHOWN = 16_000
+_PLACES = {
+    "rest": "over the API",
+    "cli": "on the command line",
+    "card": "in a card",
+    "panel": "in the panel",
+    "notebook": "in the notebook",
+    "magic": "in the notebook",
+    "agent": "from the agent's own process",
+}
+SHOWN = 16_000  # bytes of a request's code, when the model is told of it
 
 
 @dataclass(frozen=True)
@@ -101,9 +110,11 @@ class Approval(Question):
         """For whoever answers too late."""
         if self.status == "expired":
             return "This request has expired, which counts as a denial."
-        who = f" by {self.by.label} ({self.by.where})" if self.by else ""
-        when = f"{(self.decided_at or '')[:16].replace('T', ' ')} UTC"
-        return f"This request was already {self.status}{who}, at {when}."
+        if self.by is None:
+            return f"This request was already {self.status}."
+        who = "the owner" if self.by.id == OWNER else self.by.label
+        where = _PLACES.get(self.by.where, f"in {self.by.where.capitalize()}")
+        return f"This request was already {self.status} by {who} {where}."
 
     @property
     def reply(self) -> str:
@@ -118,7 +129,7 @@ class Approval(Question):
                 fill(f"approvals/{'expired' if self.status == 'expired' else 'denied'}.md")
             )
         if self.edited is not None:
-            parts.append(fill("approvals/edited.md", code=clip(self.edited, _EDIT_SHOWN)))
+            parts.append(fill("approvals/edited.md", code=clip(self.edited, SHOWN)))
         if self.note:
             parts.append(f"The user's note: {self.note}")
         return "\n".join(parts)

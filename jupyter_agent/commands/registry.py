@@ -7,7 +7,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from ..errors import AgentError
+from ..errors import AgentError, Forbidden
 from ..sessions.turn import Turn
 
 Method = TypeVar("Method", bound=Callable[..., Awaitable[str]])
@@ -16,15 +16,18 @@ Method = TypeVar("Method", bound=Callable[..., Awaitable[str]])
 _COMMAND = re.compile(r"\s*/([A-Za-z][\w:-]*)(?:\s+(.*))?", re.DOTALL)
 
 
-def command(*, immediate: bool = False, once: bool = False) -> Callable[[Method], Method]:
+def command(
+    *, immediate: bool = False, once: bool = False, anyone: bool = False
+) -> Callable[[Method], Method]:
     """Mark a method that takes the turn, and at most one text, and returns Markdown.
 
     An immediate command runs at once, even while the session works. In a `%%agent` cell, one marked
-    `once` keeps its answer as a prompt does; any other is run whenever the cell is.
+    `once` keeps its answer as a prompt does; any other is run whenever the cell is. Only the owner
+    may give a command, unless it is for `anyone` who can send to the session.
     """
 
     def mark(method: Method) -> Method:
-        method.command = immediate, once  # type: ignore[attr-defined]
+        method.command = immediate, once, anyone  # type: ignore[attr-defined]
         return method
 
     return mark
@@ -36,6 +39,7 @@ class Command:
     method: Callable[..., Awaitable[str]]
     immediate: bool
     once: bool
+    anyone: bool
 
     @property
     def parameter(self) -> str | None:
@@ -64,6 +68,8 @@ class Invocation:
         return self.command.once
 
     async def run(self, turn: Turn) -> None:
+        if not (self.command.anyone or turn.record.sender.is_owner):
+            raise Forbidden(f"Only the server's owner can use /{self.command.name}.")
         if self.argument and not self.command.parameter:
             raise AgentError(f"/{self.command.name} takes nothing after it.")
         turn.text(await self.command.method(turn, *filter(None, [self.argument])))
@@ -104,7 +110,7 @@ class Commands:
         hint = f"Did you mean /{nearest[0]}?" if nearest else "/help lists them."
         return Unknown(f"There is no command /{name}. {hint}")
 
-    @command(immediate=True)
+    @command(immediate=True, anyone=True)
     async def help(self, turn: Turn) -> str:
         """List the commands."""
         return "\n".join(f"- `{c.usage}`: {c.help}" for c in self._commands.values())

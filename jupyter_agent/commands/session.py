@@ -3,7 +3,7 @@
 import posixpath
 from collections.abc import Awaitable, Callable
 
-from ..errors import AgentError, Forbidden
+from ..errors import AgentError
 from ..sessions.catalogue import Catalogue
 from ..sessions.conversations import Conversations
 from ..sessions.export import FORMATS, export
@@ -46,7 +46,7 @@ class SessionCommands:
         self._sessions.forget_history(turn.session_id)
         return "A new conversation starts here. The notebook and its kernel are as they were."
 
-    @command(immediate=True)
+    @command(immediate=True, anyone=True)
     async def stop(self, turn: Turn) -> str:
         """Stop the turn, its cell and any queued messages."""
         stopped = await self._queue.interrupt(turn.session_id, turn.record.sender)
@@ -86,7 +86,7 @@ class SessionCommands:
             return "The conversation is now a summary. The session's log still has all of it."
         return "There is no conversation to compact yet."
 
-    @command(immediate=True)
+    @command(immediate=True, anyone=True)
     async def status(self, turn: Turn) -> str:
         """Show the session's state, model, mode and use of tokens."""
         session = turn.session
@@ -104,8 +104,6 @@ class SessionCommands:
     @command(immediate=True)
     async def export(self, turn: Turn, format: str = "markdown") -> str:
         """Save the whole session beside its notebook, as `markdown` or `json`."""
-        if not turn.record.sender.is_owner:
-            raise Forbidden("Only the server's owner can export a session.")
         text = await export(self._sessions, self._events, turn.session_id, format.lower())
         stem = posixpath.splitext(turn.notebook or "agent")[0]
         path = await self._save_text(f"{stem}-session.{FORMATS[format.lower()][0]}", text)

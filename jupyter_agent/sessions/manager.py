@@ -6,7 +6,7 @@ from dataclasses import asdict
 from typing import Any
 
 from ..approvals.audit import Audit
-from ..approvals.modes import MODES, Mode, is_looser, parse_mode
+from ..approvals.modes import Mode, is_looser, parse_mode
 from ..errors import AgentError, Forbidden
 from ..people import Person
 from ..store.database import Database, timestamp
@@ -90,19 +90,16 @@ class Sessions:
         name: str | None = None,
     ) -> Session:
         """A mode holds from the next step, and a runtime or model from the next turn."""
-        if (runtime or model) and not by.is_owner:
-            raise Forbidden("Only the server's owner can switch the model.")
+        if not by.is_owner:
+            raise Forbidden("Only the server's owner can change a session.")
         changes = await self.switch(self.get(id), runtime, model)
         if name is not None:
             changes["name"] = _checked("name", name)
         with self._database.transaction():
             if mode:
                 changes["mode"] = new = parse_mode(mode)
-                self.check_mode(id, new, by)
-                # The owner's latest choice wins even over a turn's own mode. Others only tighten.
-                dropped = [old for old in MODES if by.is_owner or not is_looser(new, old)]
-                self._records.drop_turn_modes(id, dropped)
-                if new != self.get(id).mode:
+                # The latest choice wins, even over a turn's own mode.
+                if self._records.drop_turn_modes(id) or new != self.get(id).mode:
                     self._audit.record("mode.changed", id, f"Set the mode to {new}", by=by)
             return self._update(id, **changes)
 

@@ -175,7 +175,7 @@ class Queue:
 
     def _advance(self, session: str, resting: SessionStatus | None = None) -> None:
         if not (self._stopping or session in self._running):
-            for record in self._records.queue(session)[:1]:
+            for record in self._records.queue(session, 1):
                 turn = self._begin(record)
                 self._running[session] = turn, self._background.start(self._run(turn))
                 self._approvals.cancel_all(session)  # left over from before a restart
@@ -227,11 +227,12 @@ class Queue:
         approval = self._approvals.get(event["approval"]["id"])
         if self._approvals.is_awaited(approval.id) or approval.status == "cancelled":
             self._refresh(approval.session)
-        elif approval.status != "approved":
+        elif approval.status != "approved" and not (approval.note and approval.tool):
             self._advance(approval.session)
         else:
             asker = self._records.turn(approval.turn)
-            text = fill("sessions/resume.md", title=approval.proposal.title)
+            name = "resume" if approval.status == "approved" else "resume_denied"
+            text = fill(f"sessions/{name}.md", title=approval.proposal.title)
             attached = None
             if approval.kind == "provider":  # nothing was sent yet
                 text, attached = (

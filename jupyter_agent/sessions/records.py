@@ -103,9 +103,11 @@ class Records:
         rows = self._database.select("images", {"turn": turn})
         return {row["place"]: Image(row["data"], row["media_type"]) for row in rows}
 
-    def drop_turn_modes(self, session: str, modes: Sequence[Mode]) -> None:
-        sql = "UPDATE turns SET mode = NULL WHERE session = ? AND mode = ?"
-        self._database.execute_many(sql, [(session, mode) for mode in modes])
+    def drop_turn_modes(self, session: str) -> bool:
+        """Whether a turn that has not ended had a mode of its own."""
+        sql = "UPDATE turns SET mode = NULL WHERE session = ? AND mode IS NOT NULL RETURNING status"
+        had = {status for (status,) in self._database.execute(sql, session)}
+        return bool(had & {"queued", "running"})
 
     def turn_mode(self, id: str) -> Mode | None:
         return self._database.select("turns", {"id": id}, "mode")[0]["mode"]  # type: ignore[no-any-return]
@@ -127,10 +129,14 @@ class Records:
     def turns_with(self, status: TurnStatus) -> list[TurnRecord]:
         return self._turns(status=status)
 
-    def queue(self, session: str) -> list[TurnRecord]:
+    def queue(self, session: str, limit: int = -1) -> list[TurnRecord]:
         """What waits, in the order that it will run."""
-        waiting = self._turns(session=session, status="queued")
-        return sorted(waiting, key=lambda t: (t.resumes is None, not t.sender.is_owner))
+        rows = self._database.execute(
+            "SELECT * FROM turns WHERE session = ? AND status = 'queued'"
+            " ORDER BY resumes IS NULL, NOT json_extract(sender, '$.is_owner'), rowid LIMIT ?",
+            *(session, limit),
+        )
+        return [_turn(row) for row in rows]
 
     def queue_length(self, session: str) -> int:
         sql = "SELECT count(*) FROM turns WHERE session = ? AND status = 'queued'"

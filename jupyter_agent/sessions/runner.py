@@ -8,7 +8,7 @@ from typing import Protocol
 
 from ..approvals.gate import Gate
 from ..approvals.manager import Approvals
-from ..approvals.request import Asker
+from ..approvals.request import Approval, Asker
 from ..errors import AgentError
 from ..runtimes.protocol import Crashed, Limited, Offer
 from ..secrets import Secrets
@@ -68,13 +68,15 @@ class Runner:
         anchors = [turn.anchor for turn in self._records.thread(record.thread) if turn.anchor]
         record = replace(record, status="running", anchor=anchors[-1] if anchors else None)
         self._records.update_turn(record.id, status="running")
-        granted = self._approvals.get(record.resumes) if record.resumes else None
+        resumed = self._approvals.get(record.resumes) if record.resumes else None
 
         def asker() -> Asker:
             session = self._records.session(record.session)
             return Asker(session.name, session.model or session.runtime, record.sender)
 
-        gate = Gate(self._approvals, record.session, record.id, asker, granted)
+        gate = Gate(
+            self._approvals, record.session, record.id, asker, resumed, self._plans_before(resumed)
+        )
         return Turn(
             record,
             self._records,
@@ -85,6 +87,15 @@ class Runner:
             self._log,
             self._step_limit,
         )
+
+    def _plans_before(self, resumed: Approval | None) -> list[Approval]:
+        """Those of the turn that a restart cut off, and of any that it had resumed itself."""
+        plans: list[Approval] = []
+        while resumed:
+            plans += self._approvals.plans_of(resumed.session, resumed.turn)
+            earlier = self._records.turn(resumed.turn).resumes
+            resumed = self._approvals.get(earlier) if earlier else None
+        return plans
 
     async def run(self, turn: Turn, command: Invocation | None) -> Outcome:
         offer: Offer | None = None

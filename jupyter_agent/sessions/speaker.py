@@ -85,6 +85,7 @@ class Speaker:
         parts = [self._seed(turn, session)] if connection.is_new else []
         if turn.mode == "plan":
             parts.append(fill("sessions/plan_mode.md"))
+        parts.append(turn.gate.briefing)
         parts += [await brief(turn) for brief in self.briefers]
         context = "\n\n".join(filter(None, parts))
         if context:

@@ -11,7 +11,7 @@ from ..approvals.modes import Mode, is_looser
 from ..approvals.request import Approval
 from ..errors import AgentError
 from ..runtimes.protocol import Planning, Usage
-from ..secrets import Secrets
+from ..secrets import Secrets, StreamMask
 from ..store.events import EventLog
 from ..tools.clipping import clip
 from ..tools.protocol import Action, Image, Outdated, Proposal, Result
@@ -48,7 +48,7 @@ class Turn:
         self._secrets, self._log, self._step_limit = secrets, log, step_limit
         self._answer: list[str] = []
         self._unsent: list[str] = []
-        self._sent_at = 0.0
+        self._stream, self._sent_at = StreamMask(secrets), 0.0
         self._text_timer: asyncio.TimerHandle | None = None
         self._calls: set[asyncio.Task[Result]] = set()
         self._one_call = asyncio.Lock()
@@ -81,7 +81,7 @@ class Turn:
         return "".join(self._answer).strip()
 
     def emit(self, type: str, **fields: Any) -> None:
-        self._send_text()
+        self._send_text(last=True)
         self._events.append(type, self.session_id, self.record.id, **fields)
 
     def text(self, delta: str) -> None:
@@ -95,12 +95,13 @@ class Turn:
         elif self._text_timer is None:
             self._text_timer = asyncio.get_running_loop().call_later(wait, self._send_text)
 
-    def _send_text(self) -> None:
+    def _send_text(self, last: bool = False) -> None:
         if self._text_timer:
             self._text_timer.cancel()
             self._text_timer = None
-        if self._unsent:
-            text, self._unsent, self._sent_at = "".join(self._unsent), [], time.monotonic()
+        unsent, self._unsent = "".join(self._unsent), []
+        if text := self._stream.release(unsent, last=last):
+            self._sent_at = time.monotonic()
             self._events.append("text", self.session_id, self.record.id, text=text)
 
     def usage(self, usage: Usage) -> None:
@@ -131,10 +132,17 @@ class Turn:
     async def require(self, proposal: Proposal) -> None:
         await self._pass(proposal, editable=False)
 
-    async def _pass(self, proposal: Proposal, *, editable: bool) -> Approval | None:
+    async def _pass(
+        self, proposal: Proposal, *, editable: bool, again: bool = False
+    ) -> Approval | None:
         self._announce(proposal)
         return await self.gate.check(
-            proposal, lambda: self.mode, tool=self._tool, call=self._call_id, editable=editable
+            proposal,
+            lambda: self.mode,
+            tool=self._tool,
+            call=self._call_id,
+            editable=editable,
+            again=again,
         )
 
     def confirm_running(self) -> None:
@@ -154,7 +162,7 @@ class Turn:
             _cancel_once(call)
         if self._calls:
             await asyncio.wait(self._calls)
-        self._send_text()
+        self._send_text(last=True)
 
     @property
     def _call_id(self) -> str:
@@ -180,10 +188,13 @@ class Turn:
             return result
 
     async def _attempt(self, plan: Planning) -> tuple[str, Result]:
+        approval = None
         try:
             for _ in range(REPLANS):
                 action = await plan(self)
-                approval = await self._pass(action.proposal, editable=bool(action.with_code))
+                approval = await self._pass(
+                    action.proposal, editable=bool(action.with_code), again=approval is not None
+                )
                 try:
                     result = await self._act(action, approval)
                 except Outdated:

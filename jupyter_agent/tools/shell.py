@@ -12,7 +12,7 @@ from ..errors import AgentError
 from ..processes import Children
 from .clipping import clip
 from .paths import Paths
-from .protocol import Action, Caller, Proposal, Result, tool
+from .protocol import Action, Caller, Outdated, Proposal, Result, tool
 from .transcript import Transcript, readable
 
 MOST_BYTES = 8000
@@ -31,11 +31,16 @@ class ShellTool:
         """Run a bash command in the notebook's folder. No stdin; background jobs end with it."""
         if not command.strip():
             raise AgentError("The command is empty.")
-        folder, session = self._paths.folder(caller.notebook), caller.session_id
+        notebook, folder = caller.notebook, self._paths.folder(caller.notebook)
+
+        async def perform(code: str) -> Result:
+            if self._paths.folder(caller.notebook) != folder:
+                raise Outdated
+            return await self._run(code, folder, caller.session_id)
 
         def running(code: str) -> Action:
-            proposal = Proposal("run", "Run a shell command", code, language="bash")
-            return Action(proposal, lambda: self._run(code, folder, session), running)
+            proposal = Proposal("run", "Run a shell command", code, "bash", notebook=notebook)
+            return Action(proposal, lambda: perform(code), running)
 
         return running(command)
 

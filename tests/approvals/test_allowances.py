@@ -22,6 +22,7 @@ def command(text):
         ("git -c core.pager=x log", "Run exactly `git -c core.pager=x log`"),
         ("uv run pytest", "Run exactly `uv run pytest`"),
         ("/usr/bin/env python", "Run exactly `/usr/bin/env python`"),
+        ("sort data", "Run exactly `sort data`"),
         ("rm data", "Run exactly `rm data`"),
         ("PATH=. git status", None),
         ("git status > out", None),
@@ -42,10 +43,10 @@ def test_the_rule_for_a_command_is_narrow_or_there_is_none(text, rule):
 @settings(max_examples=300)
 @given(st.lists(st.sampled_from([*" \t\n;&|<>()$`\\'\"{}#!*~=", " ", "'", '"', "other", "a"])))
 def test_whatever_a_rule_covers_runs_that_program_alone_in_bash(tmp_path_factory, pieces):
-    text = "tool sub " + "".join(pieces)
-    if Allowance("subcommand", "tool sub").covers("shell", command(text)):
+    text = "git sub " + "".join(pieces)
+    if Allowance("subcommand", "git sub").covers("shell", command(text)):
         folder = tmp_path_factory.mktemp("bash")
-        script = 'tool() { echo "ran $1"; }; other() { echo other >&2; }\n' + text
+        script = 'git() { echo "ran $1"; }; other() { echo other >&2; }\n' + text
         done = subprocess.run(
             ["bash", "-c", script], cwd=folder, env={"PATH": os.defpath}, capture_output=True
         )

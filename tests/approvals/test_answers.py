@@ -74,6 +74,61 @@ def test_an_edit_is_not_written_over_a_cell_that_changed_meanwhile(work):
     assert session.seen("tool.finished")[0]["edited"] is None
 
 
+@pytest.mark.parametrize("grant", ["always", "rest_of_turn"])
+def test_an_answers_own_grant_does_not_cover_its_call_once_that_has_changed(work, grant):
+    (file := work.folder / "notes.txt").write_text("old")
+    session = begin(work, Call("edit_file", path="notes.txt", new="the model's"))
+    request = pending(session)
+    file.write_text("typed meanwhile")
+    answer(work.server, request, code="mine", **{grant: True})
+    assert session.decide("deny")["before"] == "typed meanwhile"
+    assert statuses(session) == ["denied"] and file.read_text() == "typed meanwhile"
+
+
+def test_a_command_asks_again_if_its_folder_has_changed(work):
+    session = begin(work, shell("touch here"))
+    request = pending(session)
+    (work.folder / "below").mkdir()
+    moved = f"{work.folder.name}/below/work.ipynb"
+    work.server.api("PATCH", f"/contents/{work.path}", {"path": moved})
+    session.next("approval.updated")
+    answer(work.server, request)
+    assert session.decide()["notebook"] == moved
+    assert statuses(session) == ["ok"] and (work.folder / "below" / "here").exists()
+
+
+def test_edits_notes_and_a_plans_limit_hold_across_a_restart(own_work):
+    work, model = own_work, own_work.model
+    sessions = []
+    for call in (shell("echo a > made"), Call("move_cell", cell="c1", after="top"), shell("true")):
+        model.script(plan(), call)
+        sessions.append(work.start("a", "b", "c", mode="auto"))
+        sessions[-1].send("go")
+        sessions[-1].decide("deny")
+        sessions[-1].request = pending(sessions[-1])
+    edited, moved, denied = sessions
+    work.server.kill()
+    work.server.start()
+
+    model.script(shell("echo a >made"), shell("echo mine > made"), "Done.")
+    answer(work.server, edited.request, code="echo mine > made", rest_of_turn=True)
+    assert edited.decide("deny")["code"] == "echo a >made"
+    assert statuses(edited)[-2:] == ["denied", "ok"]
+    assert "echo mine > made" in model.requests[-3].prompt
+    assert (work.folder / "made").read_text() == "mine\n"
+
+    model.script(Call("move_cell", cell="c1", after="c2"), "Done.")
+    answer(work.server, moved.request)
+    assert moved.decide("deny")["below"] == "c2"
+    assert statuses(moved)[-1] == "denied" and work.sources == ["a", "b", "c"]
+
+    model.script("Understood.")
+    answer(work.server, denied.request, "deny", note="Use pathlib")
+    assert denied.next("turn.started")["origin"] == "approval"
+    assert denied.next("turn.finished")["answer"] == "Understood."
+    assert "Use pathlib" in model.requests[-1].prompt
+
+
 def test_fifteen_steps_cost_one_click_and_the_rule_holds_until_it_is_revoked(work):
     steps = [Call("add_cell", source=f"x = {number}") for number in range(12)]
     steps += [
@@ -111,9 +166,9 @@ def test_fifteen_steps_cost_one_click_and_the_rule_holds_until_it_is_revoked(wor
 
 
 def test_a_rule_for_a_command_covers_its_subcommand_and_no_operator(work):
-    others = ["echo two", "echo one; touch x", "echo one $(touch x)", "echo one\ntouch x"]
-    session = begin(work, *map(shell, ["echo one", "echo one 'a; b' -n", *others]))
-    assert session.decide(always=True)["rule"] == "Run `echo one` with any arguments"
+    others = ["git help", "git version; touch x", "git version $(touch x)", "git version\ntouch x"]
+    session = begin(work, *map(shell, ["git version", "git version -- 'a; b'", *others]))
+    assert session.decide(always=True)["rule"] == "Run `git version` with any arguments"
     assert [session.decide("deny")["code"] for _ in others] == others
     assert statuses(session) == ["ok"] * 2 + ["denied"] * 4
 
@@ -202,9 +257,9 @@ def test_the_audit_says_who_decided_what_where_and_why(work):
     session = begin(work, *calls)
     first = session.decide(always=True, where="panel")
     session.decide("deny", note="A private reason", where="cli")
-    late = answer(work.server, first, "deny").json()["message"]
-    assert "already approved by owner (panel), at 20" in late
     request = pending(session)
+    late = answer(work.server, first, "deny").json()["message"]
+    assert late == "This request was already approved by the owner in the panel."
     (rule,) = work.server.api("GET", "rules")["rules"]
     work.server.api("DELETE", f"rules/{rule['id']}", where="card")
     work.server.api("PATCH", f"sessions/{session.id}", {"mode": "auto"})
@@ -215,10 +270,11 @@ def test_the_audit_says_who_decided_what_where_and_why(work):
         ("requested", "rest", "echo a", None),
         ("rule.added", "panel", None, None),
         ("approved", "panel", "echo a", None),
-        ("allowed", "panel", "echo a", "rule: Run `echo a` with any arguments"),
+        ("allowed", "panel", "echo a", "rule: Run exactly `echo a`"),
         ("requested", "rest", "echo b", None),
         ("denied", "cli", "echo b", "A private reason"),
         ("requested", "rest", "echo c", None),
+        ("answer.refused", "rest", "echo a", "already approved"),
         ("rule.revoked", "card", None, None),
         ("mode.changed", "rest", None, None),
         ("approved", "rest", "echo c", None),
@@ -230,5 +286,5 @@ def test_the_audit_says_who_decided_what_where_and_why(work):
     assert newest["more"] and older["entries"][0]["action"] == "mode.changed"
 
     work.server.api("DELETE", f"sessions/{session.id}")
-    left = audit(session, "action", "code", "reason")
-    assert len(left) == 12 and "private" not in str(left) and not any(code for _, code, _ in left)
+    left = audit(session, "title", "code", "reason")
+    assert len(left) == 13 and "private" not in str(left) and "echo" not in str(left)

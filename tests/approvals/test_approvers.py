@@ -83,6 +83,14 @@ def test_each_catch_all_word_always_matches(word):
         assert parse_entry(f"U1: {scope}").is_catch_all, scope
 
 
+@pytest.mark.parametrize(
+    "scope",
+    ["other than x", "besides x", ", apart from x", "; exclude x", "don't deploy", ", skip x"],
+)
+def test_a_scope_with_an_exception_is_left_out(scope):
+    assert parse_entry(f"U1: anything {scope}") is None
+
+
 @given(st.text(st.sampled_from([*"<>@|:*_` ,\t", "U", "1", "é"])))
 def test_no_line_without_a_catch_all_word_makes_one(line):
     entry = parse_entry(line)
@@ -122,5 +130,5 @@ def test_the_server_judges_each_answer_and_each_step_that_it_grants(start_server
     assert session.decide("deny")["code"] == "touch last"
     assert statuses(session) == ["denied", "ok", "ok", "denied", "ok", "ok", "denied"]
     recorded = audit(session, "action", "by", "reason")
-    assert ("answer.refused", "guest-b", None) in recorded
+    assert ("answer.refused", "guest-b", "not entitled") in recorded
     assert ("allowed", "guest-b", "plan") in recorded

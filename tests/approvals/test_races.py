@@ -124,6 +124,7 @@ async def test_a_thousand_races_each_end_in_one_decision_and_one_run_at_most(tmp
         if finished["status"] == "done":
             assert track.call.runs == decided.count("approved"), seed
         audited = [entry["action"] for entry in track.approvals.audit.page(session, 2**62, 10)]
+        audited = [action for action in audited if action != "answer.refused"]
         assert audited == decided + ["requested"] * len(requests), seed
         assert track.sessions.get(session).status == "idle", seed
         ends[decided[0] if decided else "never posted"] += 1

@@ -114,7 +114,7 @@ def test_on_a_terminal_it_edits_makes_a_rule_and_shows_a_plan(agent, lab, provid
     terminal.sendline("e")
     assert "+ touch mine" in terminal.until("Approve?")
     terminal.sendline("y")
-    assert "Always would allow: Run `touch kept`" in terminal.until("Approve?")
+    assert "Always would allow: Run exactly `touch kept`" in terminal.until("Approve?")
     terminal.sendline("w")
     assert "Allows: Run any shell command" in terminal.until("Approve?")
     terminal.sendline("y")

@@ -126,7 +126,12 @@ def test_requests_are_listed_then_denied_or_approved(agent, lab, provider):
 
 
 def test_an_edit_a_rule_and_the_history(agent, lab, provider):
-    commands = ("echo a > made", "echo b", "echo b again", "jupyter-agent approve 0")
+    commands = (
+        "echo a > made",
+        "git version",
+        "git version --build-options",
+        "jupyter-agent approve 0",
+    )
     provider.script(*(Call("shell", command=command) for command in commands), "Done.")
     session = lab.session()
     session.send("go")
@@ -135,8 +140,8 @@ def test_an_edit_a_rule_and_the_history(agent, lab, provider):
     assert "as edited" in agent("approve", id, "--edit", env={"EDITOR": "sed -i s/a/z/"}).stdout
     id = session.next("approval.requested")["approval"]["id"]
     assert (lab.root / "made").read_text() == "z\n"
-    assert "would allow: Run `echo b` with any" in agent("approvals").stdout
-    agent("approve", id, "--always", "--code", "-", input=b"\xef\xbb\xbfecho b\r\n")
+    assert "would allow: Run `git version` with any" in agent("approvals").stdout
+    agent("approve", id, "--always", "--code", "-", input=b"\xef\xbb\xbfgit version\r\n")
     assert session.decide()["code"] == commands[3]
     assert agent("wait", session.id).stdout == "Done.\n"
     refusal = provider.requests[-1].result.text

@@ -106,7 +106,7 @@ def test_an_agents_credential_opens_its_own_session_and_nothing_else(work):
 
         messages = f"agent/sessions/{session.id}/messages"
         assert call("POST", messages, {"text": "go", "mode": "auto"}).status_code == 403
-        for text in ("/mode auto", "/export"):
+        for text in ("/mode auto", "/mode plan", "/rules revoke all", "/export"):
             sent = call("POST", messages, {"text": text, "origin": "panel"}).json()
             assert sent["origin"] == "agent" and "owner" in session.next("turn.finished")["error"]
     assert session.state["mode"] == "ask"
