@@ -6,6 +6,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from jupyter_agent.tour import copy_example
+from tests.browser.inline import Inline
 from tests.browser.lab import Lab
 from tests.browser.panel import Panel
 from tests.loopback_model import Call, Fail, Reply
@@ -84,6 +85,11 @@ def shoot(studio: Studio) -> None:
     panel.say("What drives the price? Plot it.")
     panel.answer("corr(")
     expect(panel.request).to_contain_text("scatter")
+    expect(Inline(lab).proposal).to_contain_text("scatter")
+    lab.command("jupyter-agent:show-request")
+    lab.settled("panel.content.outerNode.scrollTop")
+    lab.page.mouse.move(0, 0)
+    studio.save("overview", studio.take(lab.page))
     panel.say("Then compare the cuts")
     request = take()
     panel.button("Withdraw").click()

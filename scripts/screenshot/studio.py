@@ -5,7 +5,7 @@ import os
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
@@ -14,11 +14,13 @@ from PIL import Image
 from playwright.sync_api import Browser, Locator, Page, expect, sync_playwright
 
 from tests.browser.lab import TIMEOUT_MS, Lab
+from tests.browser.reuse import reset_settings
 from tests.loopback_model import LoopbackModel
 from tests.server import Server
 
 ROOT = Path(__file__).resolve().parents[2]
 IMAGES = ROOT / "docs" / "images"
+BUILD = ROOT / "labextension" / "build"
 LARGEST = 250_000
 GAP = 16
 
@@ -28,15 +30,15 @@ class Studio:
         self._browser, self._stack = browser, stack
         self.model = stack.enter_context(LoopbackModel())
 
-    def serve(self, env: dict[str, str] | None = None, app: str = "jupyterlab") -> Server:
+    def serve(
+        self, env: dict[str, str] | None = None, app: str = "jupyterlab", args: Sequence[str] = ()
+    ) -> Server:
         """A running server with no model, unless `env` has `self.model.env`."""
         folder = Path(self._stack.enter_context(tempfile.TemporaryDirectory()))
         data = folder / "data"  # not above the root, whose files would then count as Jupyter's own
-        shutil.copytree(ROOT / "labextension" / "build", data / "labextensions" / "jupyter-agent")
-        server = Server(folder, {"JUPYTER_PATH": str(data), **(env or {})}, app=app)
-        settings = server.home / ".jupyter/lab/user-settings/@jupyterlab/apputils-extension"
-        settings.mkdir(parents=True)
-        (settings / "notification.jupyterlab-settings").write_text('{"fetchNews": "false"}')
+        shutil.copytree(BUILD, data / "labextensions" / "jupyter-agent")
+        server = Server(folder, {"JUPYTER_PATH": str(data), **(env or {})}, args, app)
+        reset_settings(server)
         self._stack.callback(server.stop)
         server.start()
         return server
