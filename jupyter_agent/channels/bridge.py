@@ -77,7 +77,7 @@ class Bridge:
             if is_private or turn.status == "running":
                 self._relay.adopt(turn, thread.address)
         for approval in self._approvals.find("pending", session):
-            asker = self._threads.turn(approval.turn)
+            asker = self._threads.open_turn(approval.turn)
             if is_private or (asker and asker.address == thread.address):
                 self._relay.show_card(self._approvals.describe(approval), thread.address)
         return thread, is_new
@@ -102,11 +102,12 @@ class Bridge:
                 if thread.address[:2] == top[:2]:
                     return self._threads.save(replace(thread, engaged=True)), False
             connection = await self._channels.get(top.channel)
+            name = label(session, is_private=user == connection.access.owner)
             how = "continues in this thread" if link else "has news for you"
-            self._outbox.say(top, id, f"{label(session)} {how}.")
+            self._outbox.say(top, id, f"{name} {how}.")
             if not ((opening := await self._outbox.arrival(id)) and connection.adapter):
                 raise Unreachable(f"{connection.title} does not answer. Try again in a moment.")
-            adapter, title = connection.adapter, session.name or "Jupyter"
+            adapter, title = connection.adapter, (session.name if user else "") or "Jupyter"
             place, url = await adapter.thread_under(top.chat, opening.messages[0][0], title), None
             with contextlib.suppress(AgentError):
                 url = await adapter.link(place)

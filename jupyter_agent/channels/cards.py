@@ -23,6 +23,17 @@ _UNANSWERED = {
 }
 
 
+def for_others(request: Request, *, is_only_card: bool) -> dict[str, Any]:
+    """For a card that others can read: no guarded text, nor a note that was written elsewhere."""
+    shown = {**request, "note": request["note"] if is_only_card else None}
+    if request["caution"] and _is_diff(request):
+        caution = f"{request['caution']} The text that this replaces is shown only to the owner."
+        shown |= {"before": None, "caution": caution, "editable": False}
+    if request["caution"] and request["edited"] is not None:
+        shown["edited"] = ""
+    return shown
+
+
 def shown_code(request: Request) -> str:
     """All that would run. For a change that runs nothing, what goes as well as what comes."""
     code, before = request["code"], request["before"]

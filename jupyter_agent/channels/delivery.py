@@ -46,6 +46,7 @@ class Delivery:
         self._activity, self._clock, self._interval = activity, clock, interval
         self._lanes = Lanes(self._send_next, background, interval)
         self._drafts: dict[str, _Draft] = {}
+        self.on_lost: list[Callable[[Item], object]] = []
         outbox.on_waiting.append(self._lanes.wake)
 
     def stream(self, address: Address, id: str, session: str, piece: str) -> None:
@@ -118,6 +119,8 @@ class Delivery:
         self._outbox.conclude(item, problem)
         if connection := self._channels.find(item.address.channel):
             connection.warn("outbox", f"A {item.kind} for {item.address.chat} was lost. {problem}")
+        for hear in self.on_lost:
+            hear(item)
         instead = {
             "file": f"`{item.body}` could not be uploaded. {problem}",
             "card": f"A request could not be shown here, so answer it in Jupyter. {problem}",
@@ -165,14 +168,15 @@ class _Sending:
     async def _card(self) -> None:
         adapter, messages = self._adapter, self._item.messages
         request = json.loads(self._item.body)
-        code = cards.shown_code(request)
+        code = await asyncio.to_thread(cards.shown_code, request)  # a diff can take long
         is_long = len(code) > adapter.code_limit
         if is_long and not messages:
             try:
                 await self._file(cards.file_name(request), code.encode())
             except Rejected:
                 self._arrived(0, _UNSENT, "")
-        card = cards.card(request, adapter.code_limit, uploaded=not lacks_code(self._item))
+        uploaded = not lacks_code(self._item)
+        card = await asyncio.to_thread(cards.card, request, adapter.code_limit, uploaded=uploaded)
         await self._put(int(is_long), card, adapter.post_card, adapter.edit_card)
 
     async def _file(self, name: str, data: bytes) -> None:

@@ -31,7 +31,7 @@ class Pairing:
     def guess(self, user: str, text: str, now: float) -> Verdict:
         """A right code is spent. A word of eight letters costs a guess, but is not called one."""
         match = _SHAPE.fullmatch(text) if len(text) < 100 else None
-        if not match or self._guesses[user] >= GUESSES_EACH:
+        if not (match and self._code) or self._guesses[user] >= GUESSES_EACH:
             return "no guess"
         self._guesses[user] += 1
         is_open = now < self._expires and self._guesses.total() <= GUESSES_IN_ALL

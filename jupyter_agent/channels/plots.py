@@ -22,7 +22,7 @@ class Plots:
     async def note(self, turn: Caller, tool: str, result: Result) -> None:
         if tool not in _RUN_CELLS or not result.images:
             return
-        if found := self._threads.turn(turn.turn_id):
+        if found := self._threads.open_turn(turn.turn_id):
             try:
                 for image in result.images:
                     await self._send(found.id, found.address, image)

@@ -110,6 +110,8 @@ class Reception:
         if command is None:
             await self._starter.start(heard, message.text)
         elif command.name == "thread":
+            if self._commands.find(command.argument):  # the queue would run it, unchecked
+                raise AgentError("`!thread` takes a question, not a command.")
             text = command.argument or "Read this thread, and sum it up."
             await self._starter.start(heard, text, with_strangers=True)
         elif command.name == "help":
@@ -132,11 +134,14 @@ class Reception:
             raise AgentError("This thread has no session yet.")
         if command.name == "stop" and session and not is_owner:
             for record in self._records.turns(session):
-                is_open = record.status in ("queued", "running")
-                if is_open and record.sender.where != heard.connection.name:
+                if record.status in ("queued", "running") and not self._is_from(heard, record.id):
                     raise Forbidden(
-                        "The owner is working in this session, so only they can stop it."
+                        "This session is at work for someone else, so only the owner can stop it."
                     )
+
+    def _is_from(self, heard: Heard, turn: str) -> bool:
+        found = self._threads.open_turn(turn)
+        return bool(found and found.message and found.address == heard.thread.address)
 
     def _help(self, is_owner: bool) -> str:
         lines = [

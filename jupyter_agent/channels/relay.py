@@ -14,9 +14,10 @@ from ..approvals.manager import Approvals
 from ..sessions.records import Records, TurnRecord
 from ..store.database import Database
 from ..store.events import Event, EventLog
-from . import activity
+from . import activity, cards
 from .activity import Activity
 from .delivery import Delivery
+from .manager import Channels
 from .outbox import Outbox
 from .threads import Address, ChatTurn, Threads
 
@@ -34,6 +35,7 @@ class Relay:
         events: EventLog,
         records: Records,
         approvals: Approvals,
+        channels: Channels,
         threads: Threads,
         outbox: Outbox,
         delivery: Delivery,
@@ -41,7 +43,7 @@ class Relay:
     ) -> None:
         self._database, self._events, self._records = database, events, records
         self._approvals, self._threads, self._outbox = approvals, threads, outbox
-        self._delivery, self._activity = delivery, activity
+        self._channels, self._delivery, self._activity = channels, delivery, activity
         self._steps: dict[str, str] = {}  # each running turn's latest phrase
         for type in _BREAKS:
             events.listen(type, self._broke)
@@ -49,6 +51,7 @@ class Relay:
         events.listen("turn.queued", self._queued)
         events.listen("approval.decided", self._request_changed)
         events.listen("approval.updated", self._request_changed)
+        threads.on_unlink.append(self._unlinked)
 
     def recover(self) -> None:
         for turn in self._threads.open_turns():
@@ -56,7 +59,10 @@ class Relay:
 
     def adopt(self, record: TurnRecord, address: Address) -> None:
         """From here on, a turn that was started elsewhere answers in this thread too."""
-        if record.status not in ("queued", "running") or self._threads.turn(record.id):
+        before = self._threads.turn(record.id)
+        if record.status not in ("queued", "running") or (before and not before.ended):
+            return
+        if not self._may_hear(address, record.session):
             return
         mark, said = 0, []
         for event in self._after(record.id, 0):
@@ -64,18 +70,50 @@ class Relay:
                 mark, said = event["seq"], []
             elif event["type"] == "text":
                 said.append(event["text"])
-        self._threads.add_turn(turn := ChatTurn(record.id, address, None, "", mark))
+        turn = ChatTurn(record.id, address, None, before.context if before else "", mark)
+        self._threads.add_turn(turn)
         if record.status == "running":
             self._show(turn, activity.THINKING)
             self._delivery.stream(address, _reply_id(turn), record.session, "".join(said))
 
     def show_card(self, request: dict[str, Any], address: Address) -> None:
-        id = f"{request['id']}.{hashlib.sha256(repr(address).encode()).hexdigest()[:8]}"
-        self._outbox.add(address, id, "card", json.dumps(request), about=request["id"])
+        id, body = f"{request['id']}.{_digest(address)}", self._card_body(request, address)
+        self._outbox.add(address, id, "card", body, about=request["id"])
+
+    def forget(self, channel: str) -> None:
+        for turn in self._threads.open_turns():
+            if turn.address.channel == channel:
+                self._release(turn)
+
+    def _card_body(self, request: dict[str, Any], address: Address) -> str:
+        if not self._is_owners(address):
+            is_only = all(card.address == address for card in self._outbox.about(request["id"]))
+            request = cards.for_others(request, is_only_card=is_only)
+        return json.dumps(request)
+
+    def _is_owners(self, address: Address) -> bool:
+        """Nobody else can read it."""
+        thread, connection = self._threads.at(address), self._channels.find(address.channel)
+        return bool(thread and connection and thread.direct_with == connection.access.owner)
+
+    def _may_hear(self, address: Address, session: str) -> bool:
+        thread = self._threads.at(address)
+        return bool(thread and thread.session == session) or self._is_owners(address)
+
+    def _unlinked(self, address: Address, session: str) -> None:
+        for turn in self._threads.open_turns():
+            if turn.address == address and self._records.turn(turn.id).session == session:
+                self._release(turn)
+
+    def _release(self, turn: ChatTurn) -> None:
+        """It goes on in Jupyter alone. What it has said so far stays."""
+        events = self._after(turn.id, turn.relayed)
+        self._conclude(turn, "".join(e["text"] for e in events if e["type"] == "text"))
+        self._hide(turn)
+        self._threads.update_turn(turn.id, relayed=0, ended=True)
 
     def _open_turn(self, event: Event) -> ChatTurn | None:
-        turn = self._threads.turn(event["turn"]) if event["turn"] else None
-        return None if turn is None or turn.ended else turn
+        return self._threads.open_turn(event["turn"]) if event["turn"] else None
 
     def _broke(self, event: Event) -> None:
         if turn := self._open_turn(event):
@@ -91,13 +129,14 @@ class Relay:
             request = self._approvals.get(self._records.turn(event["turn"]).resumes or "")
             if first := self._threads.turn(request.turn):
                 fresh = ChatTurn(event["turn"], first.address, first.message, first.context, 0)
-                self._threads.add_turn(fresh)
+                is_cut_off = not self._may_hear(first.address, event["session"])
+                self._threads.add_turn(replace(fresh, ended=is_cut_off))
 
     def _request_changed(self, event: Event) -> None:
         request = event["approval"]
         for card in self._outbox.about(request["id"]):
             if card.state != "failed":
-                self._outbox.revise(card, json.dumps(request))
+                self._outbox.revise(card, self._card_body(request, card.address))
         if (turn := self._open_turn(event)) and request["status"] != "pending":
             self._show(turn, self._steps.get(turn.id, activity.THINKING))
 
@@ -120,9 +159,7 @@ class Relay:
 
     def _tell(self, turn: ChatTurn, text: str, event: Event) -> None:
         address, id = turn.address, f"{turn.id}.{event['seq']}.note"
-        self._delivery.end_stream(_reply_id(turn))
-        if text.strip():
-            self._outbox.say(address, _reply_id(turn), text, about=event["session"])
+        self._conclude(turn, text)
         match event["type"]:
             case "turn.started" if event["runtime"]:
                 self._show(turn, activity.THINKING)
@@ -139,11 +176,19 @@ class Relay:
                 self.show_card(self._approvals.describe(current), address)
                 self._activity.set(address, turn.id, activity.WAITING)
             case "turn.finished":
-                self._steps.pop(turn.id, None)
-                self._activity.clear(address, turn.id)
+                self._hide(turn)
                 has_spoken = bool(text.strip()) or turn.answered
                 if ending := last_words(event["status"], event["error"], has_spoken=has_spoken):
                     self._outbox.say(address, id, ending)
+
+    def _conclude(self, turn: ChatTurn, text: str) -> None:
+        self._delivery.end_stream(id := _reply_id(turn))
+        if text.strip():
+            self._outbox.say(turn.address, id, text, about=self._records.turn(turn.id).session)
+
+    def _hide(self, turn: ChatTurn) -> None:
+        self._steps.pop(turn.id, None)
+        self._activity.clear(turn.address, turn.id)
 
     def _show(self, turn: ChatTurn, phrase: str) -> None:
         self._steps[turn.id] = phrase
@@ -160,4 +205,8 @@ def last_words(status: str, error: str | None, *, has_spoken: bool) -> str:
 
 
 def _reply_id(turn: ChatTurn) -> str:
-    return f"{turn.id}.{turn.relayed}"
+    return f"{turn.id}.{turn.relayed}.{_digest(turn.address)}"
+
+
+def _digest(address: Address) -> str:
+    return hashlib.sha256(repr(address).encode()).hexdigest()[:8]

@@ -1,4 +1,4 @@
-"""Tells the owner, in their direct chat, of a request that waits and of an end that nobody saw."""
+"""Tells the owner, in their direct chat, of a request, an end or a reply that nobody has seen."""
 
 import asyncio
 import contextlib
@@ -9,7 +9,7 @@ from functools import partial
 
 from ..approvals.manager import Approvals
 from ..background import Background
-from ..errors import AgentError
+from ..errors import AgentError, NotFound
 from ..sessions.records import Records
 from ..store.database import Database
 from ..store.events import Event, EventLog
@@ -19,10 +19,11 @@ from .bridge import Bridge
 from .connection import Connection
 from .lanes import Lanes
 from .manager import Channels
-from .outbox import Outbox
+from .outbox import Item, Outbox
 from .plots import Plots
 from .protocol import Adapter, Unreachable
 from .relay import Relay, last_words
+from .routing import literal
 from .threads import Address, Threads
 
 GRACE = 0.25  # of the patience, for a page to say that a turn's end is in sight
@@ -61,6 +62,15 @@ class Reminders:
         sql = "DELETE FROM chat_reminders WHERE id = ? AND kind = 'turn'"
         self._database.execute(sql, str(message["turn"]))
 
+    def lost(self, item: Item) -> None:
+        """A chat has refused this, perhaps because it is archived or the bot was removed."""
+        connection = self._channels.find(item.address.channel)
+        if connection and item.kind == "text" and item.about:
+            with contextlib.suppress(NotFound):
+                session = self._records.session(item.about).id
+                self._drop(item.id)
+                self._add(connection, item.id, "reply", session, 0)
+
     def resume(self, connection: Connection) -> None:
         self._news.wake(connection)
         self._lanes.wake(connection)
@@ -88,7 +98,7 @@ class Reminders:
             approval, wait = self._approvals.get(event["approval"]["id"]), self._patience
             if approval.status != "pending":
                 return
-            turn = self._threads.turn(approval.turn)
+            turn = self._threads.open_turn(approval.turn)
             thread = turn and self._threads.at(turn.address)
             if thread and thread.direct_with and thread.address.channel == connection.name:
                 if thread.direct_with == connection.access.owner:
@@ -100,7 +110,9 @@ class Reminders:
             self._add(connection, approval.id, "request", approval.session, wait)
 
     def _finished(self, event: Event) -> None:
-        if not (owned := self._owned()) or self._threads.turn(event["turn"]):
+        if not (owned := self._owned()):
+            return
+        if (turn := self._threads.turn(event["turn"])) and not turn.was_released:
             return
         first = self._events.page(0, turn=event["turn"], limit=2)[-1]
         took = datetime.fromisoformat(event["time"]) - datetime.fromisoformat(first["time"])
@@ -147,11 +159,16 @@ class Reminders:
         id, owner = row["id"], connection.access.owner
         session = self._records.session(row["session"])
         top = Address(connection.name, await adapter.direct(owner), "")
+        key = f"{connection.name}.{id}"
+        if row["kind"] == "reply":
+            if (item := self._outbox.get(id)) and item.problem and item.address[:2] != top[:2]:
+                lead = f"This could not be posted in {item.address.chat}. {literal(item.problem)}"
+                self._outbox.say(top, key, f"{lead}\n\n{item.body}")
+            return
         if any(card.address[:2] == top[:2] for card in self._outbox.about(id)):
             return
         # What the owner writes there must not reach a conversation that others can ask about.
         is_private = all(thread.direct_with == owner for thread in self._threads.of(session.id))
-        key = f"{connection.name}.{id}"
         thread, _ = await self._bridge.thread_for(session, top, owner, key, link=is_private)
         if row["kind"] == "request":
             self._relay.show_card(self._approvals.describe(self._approvals.get(id)), thread.address)

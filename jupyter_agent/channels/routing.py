@@ -24,8 +24,9 @@ def literal(text: str) -> str:
     return re.sub(r"([\\`*_~\[\]<>&|#!])", r"\\\1", " ".join(text.split()))
 
 
-def label(session: Session) -> str:
-    name = f"**{literal(session.name)}**" if session.name else "A session"
+def label(session: Session, *, is_private: bool) -> str:
+    """A session's name is its first prompt, so only the owner is shown it."""
+    name = f"**{literal(session.name)}**" if session.name and is_private else "A session"
     return f"{name} in {literal(session.notebook)}" if session.notebook else name
 
 
@@ -82,13 +83,14 @@ class Routing:
             session = await self.for_notebook(name)
         self._threads.save(replace(thread, session=session.id, engaged=True))
         shared = "" if thread.direct_with else " Guests here can ask about all that it has seen."
-        return f"{label(session)} now answers in this thread.{shared}"
+        name = label(session, is_private=bool(thread.direct_with))
+        return f"{name} now answers in this thread.{shared}"
 
     def _list(self, thread: Thread) -> str:
         if not thread.direct_with:
             raise Forbidden("Others can read this channel, so ask for the list in a direct chat.")
         found = self._sessions.find()
-        lines = [f"- `{s.id}` {label(s)}, {s.status}" for s in found[:MOST_LISTED]]
+        lines = [f"- `{s.id}` {label(s, is_private=True)}, {s.status}" for s in found[:MOST_LISTED]]
         more = [f"- and {len(found) - MOST_LISTED:,} older"] if len(found) > MOST_LISTED else []
         return "\n".join(
             [*lines, *more, "", "`!attach ID` continues one here."]

@@ -50,12 +50,18 @@ class ChatTurn:
     context: str  # what the model is told of the thread
     relayed: int
     answered: bool = False  # it has shown something other than words
-    ended: bool = False
+    ended: bool = False  # the thread is told no more of it
+
+    @property
+    def was_released(self) -> bool:
+        """Its thread was unlinked, and so was not told of its end."""
+        return self.ended and not self.relayed
 
 
 class Threads:
     def __init__(self, database: Database, events: EventLog, clock: Callable[[], float]) -> None:
         self._database, self._events, self._clock = database, events, clock
+        self.on_unlink: list[Callable[[Address, str], object]] = []  # with the session
 
     def at(self, address: Address) -> Thread | None:
         return next(iter(self._threads(AT, *address)), None)
@@ -86,15 +92,21 @@ class Threads:
             if (was := before and before.session) != thread.session:
                 if was:
                     self._events.append("chat.unlinked", was)
+                    for hear in self.on_unlink:
+                        hear(thread.address, was)
                 if thread.session:
                     self._events.append("chat.linked", thread.session, thread=describe(thread))
         return thread
 
     def add_turn(self, turn: ChatTurn) -> None:
+        self._database.execute("DELETE FROM chat_turns WHERE id = ?", turn.id)
         self._database.insert("chat_turns", _flat(turn))
 
     def turn(self, id: str) -> ChatTurn | None:
         return next(iter(self._turns("id = ?", id)), None)
+
+    def open_turn(self, id: str) -> ChatTurn | None:
+        return next(iter(self._turns("id = ? AND NOT ended", id)), None)
 
     def open_turns(self) -> list[ChatTurn]:
         return self._turns("NOT ended")

@@ -35,7 +35,7 @@ class ChatTools:
     @tool
     async def upload_file(self, caller: Caller, path: str) -> Action:
         """Send a file to the chat thread. Your cells' plots are sent without this."""
-        turn = self._turn(caller)
+        self._turn(caller)
         place = await asyncio.to_thread(self._paths.locate, path, caller.notebook)
         if os.path.isabs(place.shown):
             raise AgentError("Only a file inside the server's root can be sent.")
@@ -46,6 +46,7 @@ class ChatTools:
         async def perform() -> Result:
             if await asyncio.to_thread(self._paths.locate, path, caller.notebook) != place:
                 raise Outdated
+            turn = self._turn(caller)  # its thread may have been unlinked while this waited
             data, id = await asyncio.to_thread(self._read, place), secrets.token_hex(8)
             await self._outbox.add_file(turn.address, id, safe_name(place.file.name), data)
             return await self._answered(turn, id, "Sent.")
@@ -92,7 +93,7 @@ class ChatTools:
         return Action(Proposal("read", f"React with :{name}:"), perform)
 
     def _turn(self, caller: Caller) -> ChatTurn:
-        if turn := self._threads.turn(caller.turn_id):
+        if turn := self._threads.open_turn(caller.turn_id):
             return turn
         raise AgentError("This turn answers in Jupyter, so nothing of it goes to a chat.")
 

@@ -91,7 +91,8 @@ class Chat:
         )
         options, channels = self._options, self.channels
         self._relay = relay = Relay(
-            database, events, records, approvals, threads, outbox, self._delivery, self._activity
+            *(database, events, records, approvals, channels, threads, outbox),
+            *(self._delivery, self._activity),
         )
         self.bridge = Bridge(
             channels, threads, records, approvals, outbox, relay, commands.find, options.clock
@@ -100,6 +101,7 @@ class Chat:
             *(database, events, records, approvals, channels, threads, self.bridge, relay, outbox),
             *(self._plots, self._background, options.clock, options.patience, options.interval),
         )
+        self._delivery.on_lost.append(reminders.lost)
         self._pages.listeners["watched"] = reminders.watched
         self._hearers.connected.append(reminders.resume)
         database.on_open += [relay.recover, lambda: self._background.start(channels.start())]
@@ -168,7 +170,7 @@ class Chat:
         """Nothing that was meant for this workspace may go to the next one."""
         await self.channels.forget(connection)
         with self._database.transaction():
-            for part in (self._intake, self._outbox, self._threads, self._reminders):
+            for part in (self._intake, self._relay, self._outbox, self._threads, self._reminders):
                 part.forget(connection.name)
 
     async def stop_listening(self) -> None:

@@ -114,7 +114,7 @@ def test_the_status_of_each_kind_of_step():
 
 def test_a_pairing_code_works_once_for_ten_minutes_and_cannot_be_guessed_at():
     pair = pairing.Pairing()
-    assert pair.guess("ada", "AAAA-AAAA", 0) == "wrong"
+    assert pair.guess("ada", "well-done", 0) == "no guess"
     code, expires = pair.begin(0)
     assert pair.guess("ada", code, expires) == "wrong"
     assert [pair.guess("ada", code, expires - 1) for _ in "12"] == ["right", "wrong"]

@@ -120,7 +120,7 @@ def test_only_the_owner_lists_attaches_and_steers_sessions(office):
     private.send("in Lab")
     assert "nothing of it goes to a chat" in model.wait(3).result.text
     guest.reply(thread, "!stop")
-    guest.whisper("only they can stop it")
+    guest.whisper("only the owner can stop it")
     hold.set()
     owner.reply(thread, "!detach").answer("drives no session")
     assert len(thread.answers) == said + 1
