@@ -18,19 +18,19 @@ from jupyter_server.services.contents.fileio import FileManagerMixin, path_to_in
 from ..atomic import replace_file
 
 Write = Callable[[Path, bytes], object]
+Written = list[tuple[Path, bytes, os.stat_result]]  # each file as it was before
 
 
 def collecting(contents: Any, write: Write) -> Callable[..., Any]:
     """An `atomic_writing` that hands `write` all of a file's bytes at once."""
 
     @contextlib.contextmanager
-    def atomic_writing(os_path: str, text: bool = True, encoding: str = "utf-8") -> Iterator[Any]:
-        stream = io.StringIO(newline="\n") if text else io.BytesIO()
-        yield stream
-        data = stream.getvalue()
+    def atomic_writing(os_path: str, text: bool = True, **options: Any) -> Iterator[Any]:
+        data, options = io.BytesIO(), {"encoding": "utf-8", "newline": "\n", **options}
+        yield (stream := io.TextIOWrapper(data, **options) if text else data)
+        stream.flush()
         with contents.perm_to_403(os_path):
-            file = Path(os.path.realpath(os_path))
-            write(file, data.encode(encoding) if isinstance(data, str) else data)
+            write(Path(os.path.realpath(os_path)), data.getvalue())
 
     return atomic_writing
 
@@ -74,16 +74,16 @@ class WholeSaves:
             contents.atomic_writing = lambda *args, **options: (self._ours.get() or stock)(
                 *args, **options
             )
-        token = self._ours.set(collecting(contents, _all_or_none(contents)))
+        written: Written = []
+        token = self._ours.set(collecting(contents, _all_or_none(contents, written)))
         try:
             yield
         finally:
             self._ours.reset(token)
+            written.clear()  # a task that a hook has started must not take this save back later
 
 
-def _all_or_none(contents: Any) -> Write:
-    written: list[tuple[Path, bytes, os.stat_result]] = []
-
+def _all_or_none(contents: Any, written: Written) -> Write:
     def write(file: Path, data: bytes) -> None:
         try:
             old = [(file, file.read_bytes(), file.stat())] if file.exists() else []
