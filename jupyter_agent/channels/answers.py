@@ -78,7 +78,8 @@ class Answers:
         ]
         try:
             if not cards:
-                self._refuse_if_late(address, message)
+                last = self._outbox.last_card(*address[:2], None if is_beside else address.thread)
+                self._refuse_if_late(last, message)
                 return False
             if len(cards) > 1:
                 raise Conflict("Several requests wait. Use the buttons on the one that you mean.")
@@ -98,9 +99,8 @@ class Answers:
         click = Click(card.about or "", message.sender, place, typed.choice, typed.note)
         self._answer(connection, click, await connection.person(adapter, message.sender))
 
-    def _refuse_if_late(self, address: Address, message: Incoming) -> None:
+    def _refuse_if_late(self, card: Item | None, message: Incoming) -> None:
         """Someone else was just quicker. "Yes" may be a reply to the agent, though."""
-        card = self._outbox.last_card(address)
         typed = answer_in(message.text, is_direct=False)
         if card and typed and not typed.note:
             with contextlib.suppress(NotFound):

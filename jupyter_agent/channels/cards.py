@@ -124,7 +124,7 @@ def _outcome(request: Request) -> str:
     terms = [
         f"{request['status'].capitalize()} by {request['by'] or 'the owner'}"
         f" {_SURFACES.get(where, f'in {where.title()}')}",
-        request["edited"] is not None and "after an edit",
+        "" if request["edited"] is None else "after an edit",
         request["rest_of_turn"] and "with the rest of the turn",
         request["always"] and "and from now on",
     ]

@@ -118,8 +118,10 @@ class Outbox:
         where = f"{AT} AND about = ? AND state != 'draft' AND instr(body, ?) ORDER BY rowid"
         return self._items(where, *address, session, self._clean(holding))
 
-    def last_card(self, address: Address) -> Item | None:
-        return self._first(f"{AT} AND kind = 'card' ORDER BY rowid DESC", *address)
+    def last_card(self, channel: str, chat: str, thread: str | None) -> Item | None:
+        """With no thread, in any of the chat's."""
+        where = "channel = ? AND chat = ? AND thread = coalesce(?, thread) AND kind = 'card'"
+        return self._first(f"{where} ORDER BY rowid DESC", channel, chat, thread)
 
     def about(self, subject: str) -> list[Item]:
         return self._items("about = ? ORDER BY rowid", subject)

@@ -64,7 +64,7 @@ class Relay:
             return
         if not self._may_hear(address, record.session):
             return
-        mark, said = 0, []
+        mark, said = 0, list[str]()
         for event in self._after(record.id, 0):
             if event["type"] in _BREAKS:
                 mark, said = event["seq"], []

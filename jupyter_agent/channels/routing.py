@@ -82,7 +82,10 @@ class Routing:
         except NotFound:
             session = await self.for_notebook(name)
         self._threads.save(replace(thread, session=session.id, engaged=True))
-        shared = "" if thread.direct_with else " Guests here can ask about all that it has seen."
+        readers = {each.direct_with for each in self._threads.of(session.id)}
+        where = "in its other threads" if thread.direct_with else "here"
+        is_shared = None in readers or len(readers) > 1
+        shared = f" Guests {where} can ask about all that it has seen." if is_shared else ""
         name = label(session, is_private=bool(thread.direct_with))
         return f"{name} now answers in this thread.{shared}"
 

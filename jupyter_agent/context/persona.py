@@ -26,7 +26,7 @@ def essence(markdown: str) -> str:
 
     tokens = MarkdownIt().parse(text)
     headings = [
-        (*token.map, token.tag, title.content.strip(" :").casefold())
+        (token.map[0], token.map[1], token.tag, title.content.strip(" :").casefold())
         for token, title in pairwise(tokens)
         if token.type == "heading_open" and token.map
     ]

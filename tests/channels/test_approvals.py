@@ -64,6 +64,9 @@ def test_a_typed_answer_counts_only_for_a_card_that_came_before_it(office):
     server.api("POST", f"approvals/{request['id']}", answer)
     assert "Approved by owner in Jupyter." in card.cleared()
     asked.answer("All done.")
+    owner.whispers.clear()
+    owner.dm("approve")
+    owner.whisper("already approved")
     assert len(server.api("GET", f"sessions/{request['session']}/turns")["turns"]) == 1
 
 

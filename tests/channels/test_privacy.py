@@ -15,7 +15,7 @@ def test_a_guest_reaches_no_command_through_another_and_stops_no_turn_from_elsew
     assert "question" in guest.reply(thread, "!thread /model").answer().shown
 
     hold = threading.Event()
-    (private := owner.dm(f"!attach {session.id}")).answer("now answers")
+    (private := owner.dm(f"!attach {session.id}")).answer("Guests in its other threads")
     model.script(Reply("In private, slowly", hold=hold))
     owner.reply(private, "work").answer("In private")
     guest.reply(thread, "!stop")
@@ -49,9 +49,12 @@ def test_a_thread_that_is_unlinked_in_mid_turn_hears_no_more_of_it(office):
     server.api("DELETE", route)
     last = top.answer("back to Jupyter")
     hold.set()
-    request = session.next("approval.requested")["approval"]
-    server.api("POST", f"approvals/{request['id']}", {"decision": "approve"})
-    session.next("turn.finished")
+    session.next("approval.requested")
+    # It can be taken up elsewhere, even under another name.
+    server.request("PATCH", "../contents/work.ipynb", {"path": "moved.ipynb"}).raise_for_status()
+    private = slack.find(slack.owner.channel, server.api("POST", route, {})["thread"]["thread"])
+    slack.owner.click(private.card(), "Approve")
+    private.answer("Private too.")
     office.drained()
     assert last.answers == [] and draft.text.startswith("Shared so")
     assert "nothing of it goes to a chat" in model.requests[2].result.text
