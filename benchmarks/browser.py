@@ -69,15 +69,13 @@ def new_words(count):
 
 
 @contextlib.contextmanager
-def tabs(browser, path, *servers):
-    """A tab on each server's notebook, once Lab has drawn all of its cells."""
+def tab(browser, server, path):
     with browser.new_context(viewport={"width": 1280, "height": 900}) as context:
         context.set_default_timeout(5 * TIMEOUT_MS)
-        labs = [Lab(context.new_page(), server).open(path) for server in servers]
-        for lab in labs:
-            # It draws a long notebook in idle time, in slices that would be measured too.
-            lab.wait("panel.content.widgets.every(cell => !cell.isPlaceholder())")
-        yield labs
+        lab = Lab(context.new_page(), server).open(path)
+        # Lab draws a long notebook in idle time, in slices that would be measured too.
+        lab.wait("panel.content.widgets.every(cell => !cell.isPlaceholder())")
+        yield lab
 
 
 def time_tokens(lab, model, start, selector, head=""):
@@ -136,7 +134,7 @@ def measure_opening(browser, server, model, path, steps, answer, events):
         assert session.run()["status"] == "done"
     times = []
     for _ in range(OPENINGS):
-        with tabs(browser, path, server) as [lab]:
+        with tab(browser, server, path) as lab:
             times.append(time_to_paint(lab, OPEN_PANEL, PANEL, last))
     return {
         "Events": len(session.events),
@@ -148,8 +146,10 @@ def measure_opening(browser, server, model, path, steps, answer, events):
 def measure_saving(labs, path):
     """The tabs' saves alternate, so that both meet the same machine."""
     times = {name: [] for name in labs}
-    for name, lab in [*labs.items()] * SAVES:
+    for lab in labs.values():
         lab.type(2, "0")
+    for name, lab in [*labs.items()] * SAVES:
+        lab.page.keyboard.insert_text("0")
         lab.evaluate(IDLE)
         started = time.perf_counter()
         lab.save()
@@ -183,23 +183,22 @@ def serving_stock(folder, model):
         yield stock
 
 
-def notebook(browser, path, count, *servers):
-    for server in servers:
-        server.write_notebook(path, LOAD, "%%agent\nlook", *list(cells(count))[2:])
-    return tabs(browser, path, *servers)
+def notebook(browser, server, path, count):
+    server.write_notebook(path, LOAD, "%%agent\nlook", *list(cells(count))[2:])
+    return tab(browser, server, path)
 
 
 def measure(browser, model, ours, stock):
     paints = {}
-    with notebook(browser, path := "small.ipynb", 10, ours) as [lab]:
+    with notebook(browser, ours, path := "small.ipynb", 10) as lab:
         paints["10 cells"] = measure_paints(lab, model, path)
-    with notebook(browser, path := "large.ipynb", 1000, ours, stock) as [lab, other]:
-        yield measure_saving({"Jupyter Agent": lab, "Stock JupyterLab": other}, path)
-        other.close()
+    with notebook(browser, ours, path := "large.ipynb", 1000) as lab:
+        with notebook(browser, stock, path, 1000) as other:
+            yield measure_saving({"Jupyter Agent": lab, "Stock JupyterLab": other}, path)
         paints["1,000 cells"] = measure_paints(lab, model, path)
     settings = "/../lab/api/settings/@jupyterlab/notebook-extension:tracker"
     ours.api("PUT", settings, {"raw": json.dumps({"windowingMode": "full"})})
-    with notebook(browser, path := "windowed.ipynb", 1000, ours) as [lab]:
+    with notebook(browser, ours, path := "windowed.ipynb", 1000) as lab:
         paints["1,000 cells, `full` windowing"] = measure_paints(lab, model, path)
     ours.api("PUT", settings, {"raw": "{}"})
     yield paints
