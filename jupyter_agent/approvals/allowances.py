@@ -46,8 +46,8 @@ class Allowance:
     @property
     def text(self) -> str:
         return {
-            "run-cells": f"Run cells in {self.target}",
-            "edit-cells": f"Edit cells in {self.target}",
+            "run-cells": f"Run and change cells in {self.target}",
+            "edit-cells": f"Change cells in {self.target}",
             "edit-file": f"Edit {self.target}",
             "subcommand": f"Run `{self.target}` with any arguments",
             "command": f"Run exactly `{self.target}`",

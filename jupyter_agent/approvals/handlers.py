@@ -56,7 +56,13 @@ class ApproversHandler(_Handler):
             {"id": entry.id, "anything": entry.is_catch_all, "stems": sorted(entry.stems)}
             for entry in found
         ]
-        self.answer({"approvers": approvers, "problems": problems})
+        self.answer(
+            {
+                "approvers": approvers,
+                "problems": problems,
+                "file": str(self.approvals.approvers.file),
+            }
+        )
 
 
 class RulesHandler(_Handler):

@@ -123,13 +123,21 @@ class Approval(Question):
             note = self.note if self.status != "expired" else "Nobody answered in time."
             approved, by = self.status == "approved", self.by and self.by.label
             return json.dumps({"approved": approved, "by": by, "note": note}, ensure_ascii=False)
+        return self._told("edited")
+
+    @property
+    def reply_if_outdated(self) -> str:
+        """The approved call was not made, because what it would change has changed."""
+        return self._told("edit_unused")
+
+    def _told(self, of_edit: str) -> str:
         parts = []
         if self.status != "approved":
             parts.append(
                 fill(f"approvals/{'expired' if self.status == 'expired' else 'denied'}.md")
             )
         if self.edited is not None:
-            parts.append(fill("approvals/edited.md", code=clip(self.edited, SHOWN)))
+            parts.append(fill(f"approvals/{of_edit}.md", code=clip(self.edited, SHOWN)))
         if self.note:
             parts.append(f"The user's note: {self.note}")
         return "\n".join(parts)

@@ -22,6 +22,7 @@ def register(verbs: Verbs) -> None:
     parser.add_argument("--session", metavar="SESSION", help="only this session's")
     instead = parser.add_mutually_exclusive_group()
     instead.add_argument("--rules", action="store_true", help="show what is always allowed")
+    instead.add_argument("--approvers", action="store_true", help="show who else may answer")
     instead.add_argument(
         "--history",
         metavar="N",
@@ -51,8 +52,10 @@ def register(verbs: Verbs) -> None:
 
 
 def approvals(args: Namespace) -> Exit:
-    """Show the requests that wait for an answer, the rules, or the history."""
+    """Show the requests that wait for an answer, the rules, the approvers or the history."""
     client = Client()
+    if args.approvers:
+        return _approvers(client, args.json)
     if args.history is not None:
         return _history(client, args)
     session = None if args.session is None else find_session(client, args.session)["id"]
@@ -66,6 +69,8 @@ def approvals(args: Namespace) -> Exit:
     for request in requests:
         out.line(visible(f"{request['id']}  {_about(request)}"), "dim")
         show_request(out, request)
+        if request["orphaned"]:
+            out.line("  The server has restarted. Approving goes on in a new kernel.", "yellow")
         if request["rule"]:
             out.line(f"  --always would allow: {visible(request['rule'])}", "dim")
         out.line()
@@ -78,6 +83,22 @@ def _about(request: Approval) -> str:
     asker = request["asker"]["person"]
     sender = "" if asker["is_owner"] else f", for {asker['name'] or asker['id']} ({asker['where']})"
     return f"from session {request['session']}{sender}, expires {_local(request['expires_at'])}"
+
+
+def _approvers(client: Client, as_json: bool) -> Exit:
+    found = client.approvers()
+    if as_json:
+        print_json(found)
+        return Exit.DONE
+    rows = [
+        (entry["id"], "anything" if entry["anything"] else ", ".join(entry["stems"]))
+        for entry in found["approvers"]
+    ]
+    stdout().table(("ID", "WORDS THAT A CALL MUST HAVE ONE OF"), [("owner", "anything"), *rows])
+    for problem in found["problems"]:
+        stderr().line(visible(problem), "yellow")
+    stderr().line(f"Name others under `## Approvers` in {visible(found['file'])}.", "dim")
+    return Exit.DONE
 
 
 def _rules(client: Client, session: str | None, as_json: bool) -> Exit:

@@ -12,6 +12,7 @@ from . import discovery, streams
 from .errors import NotFound
 from .objects import (
     Approval,
+    Approvers,
     AuditEntry,
     Channel,
     Delivery,
@@ -197,6 +198,10 @@ class Client:
     def deny(self, approval: str, note: str | None = None) -> Approval:
         """The agent reads the note. Raises `Conflict` if the request has already been answered."""
         return self._decide(approval, decision="deny", note=note)
+
+    def approvers(self) -> Approvers:
+        """Who else may answer, as the server reads the list."""
+        return cast(Approvers, self._get("approvers"))
 
     def rules(self, session: str | None = None) -> list[Rule]:
         return cast(list[Rule], self._get("rules", session=session)["rules"])

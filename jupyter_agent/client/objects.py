@@ -116,6 +116,18 @@ class Approval(TypedDict):
     decided_at: str | None
 
 
+class Approver(TypedDict):
+    id: str
+    anything: bool
+    stems: list[str]
+
+
+class Approvers(TypedDict):
+    approvers: list[Approver]
+    problems: list[str]
+    file: str
+
+
 class Rule(TypedDict):
     id: str
     session: str

@@ -7,7 +7,7 @@ from itertools import pairwise
 from logging import Logger
 from pathlib import Path
 
-from ..approvals.approvers import SOUL
+from ..approvals.soul import SOUL, is_heading
 from ..sessions.records import Session
 from ..templates import fill
 
@@ -26,7 +26,7 @@ def essence(markdown: str) -> str:
 
     tokens = MarkdownIt().parse(text)
     headings = [
-        (token.map[0], token.map[1], token.tag, title.content.strip(" :").casefold())
+        (token.map[0], token.map[1], token.tag, title.content)
         for token, title in pairwise(tokens)
         if token.type == "heading_open" and token.map
     ]
@@ -34,7 +34,7 @@ def essence(markdown: str) -> str:
     for index, (start, body, level, title) in enumerate(headings):
         end = next((other[0] for other in headings[index + 1 :] if other[2] <= level), len(lines))
         is_empty = lines[start].strip() in scaffold and not "".join(lines[body:end]).strip()
-        if is_empty or title == "approvers":
+        if is_empty or is_heading(title):
             hidden.update(range(start, end))
     return "\n".join(line for n, line in enumerate(lines) if n not in hidden).strip()
 

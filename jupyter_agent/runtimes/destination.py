@@ -18,5 +18,7 @@ def destination(company: str, official_url: str, url: str, variable: str) -> str
         raise RuntimeFailure(f"{variable} must be a URL that starts with http:// or https://.")
     host = parts.netloc.rpartition("@")[2].lower()
     return (
-        f"{company} ({host})" if host == urlsplit(official_url).netloc else f"the server at {host}"
+        f"{company} ({host})"
+        if host == urlsplit(official_url).netloc
+        else f"the model server at {host}"
     )

@@ -67,7 +67,7 @@ class Runner:
     def begin(self, record: TurnRecord) -> Turn:
         anchors = [turn.anchor for turn in self._records.thread(record.thread) if turn.anchor]
         record = replace(record, status="running", anchor=anchors[-1] if anchors else None)
-        self._records.update_turn(record.id, status="running")
+        self._records.update_turn(record.id, status="running", anchor=record.anchor)
         resumed = self._approvals.get(record.resumes) if record.resumes else None
 
         def asker() -> Asker:
@@ -124,7 +124,6 @@ class Runner:
             recording=bool(offer and offer.recording),
             command=command,
         )
-        self._records.update_turn(turn.record.id, anchor=turn.anchor)
         for finish in self.finishers:
             try:
                 await finish(turn, outcome)

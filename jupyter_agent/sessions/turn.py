@@ -37,7 +37,7 @@ class Turn:
     ) -> None:
         self.record, self.gate = record, gate
         self.session_id, self.anchor = record.session, record.anchor
-        self.turn_id = record.id
+        self.turn_id, self._stored_anchor = record.id, record.anchor
         self.images = list[Image]()  # they go with the prompt
         self.is_new_conversation = False
         self.was_heard = False  # the model has answered, so it has the prompt and its context
@@ -55,6 +55,7 @@ class Turn:
         self._steps = 0
         self._tool = ""
         self._edited: str | None = None  # what a person put in place of this call's code
+        self._replies: list[str] = []  # what the model is told of the answers to this call
         self._announced = self._closed = False
 
     @property
@@ -176,6 +177,7 @@ class Turn:
                 raise asyncio.CancelledError
             self._steps += 1
             self._tool, self._announced, self._edited = name[:100], False, None
+            self._replies.clear()
             self._answer.clear()
             status, result = "interrupted", Result("Stopped.", is_error=True)
             try:
@@ -185,7 +187,8 @@ class Turn:
             finally:
                 result = replace(result, text=self._secrets.mask(result.text))
                 self._report(status, result)
-            return result
+            told = "\n".join(filter(None, [*map(self._secrets.mask, self._replies), result.text]))
+            return replace(result, text=told)
 
     async def _attempt(self, plan: Planning) -> tuple[str, Result]:
         approval = None
@@ -212,19 +215,15 @@ class Turn:
         if approval is None:
             return await action.perform()
         self._edited = approval.edited
+        self._replies.append(approval.reply)
         try:
             if approval.edited is not None:
                 assert action.with_code
                 action = action.with_code(approval.edited)
-            result = await action.perform()
+            return await action.perform()
         except Outdated:
-            self._edited = None
+            self._edited, self._replies[-1] = None, approval.reply_if_outdated
             raise
-        except Denied:
-            raise
-        except AgentError as error:
-            result = Result(str(error), is_error=True)
-        return replace(result, text="\n".join(filter(None, [approval.reply, result.text])))
 
     def _announce(self, proposal: Proposal) -> None:
         if not self._announced:
@@ -234,6 +233,9 @@ class Turn:
             self.emit("tool.started", call=self._call_id, tool=self._tool, **shown)
 
     def _report(self, status: str, result: Result) -> None:
+        if self.anchor != self._stored_anchor:  # a turn that resumes this one goes on from here
+            self._records.update_turn(self.turn_id, anchor=self.anchor)
+            self._stored_anchor = self.anchor
         # A call that could not be planned has no proposal of its own.
         self._announce(Proposal("read", self._tool.replace("_", " ").capitalize()))
         self.emit(

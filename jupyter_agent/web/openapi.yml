@@ -374,6 +374,7 @@ paths:
             application/json:
               schema:
                 properties:
+                  file: { type: string, description: Where SOUL.md is }
                   problems: &texts { type: array, items: { type: string } }
                   approvers:
                     type: array

@@ -72,6 +72,7 @@ def test_an_edit_is_not_written_over_a_cell_that_changed_meanwhile(work):
     answer(work.server, request, code="a = 3")
     assert statuses(session) == ["error"] and work.sources == ["a = 'typed meanwhile'"]
     assert session.seen("tool.finished")[0]["edited"] is None
+    assert "not used" in results(work)[0] and "a = 3" in results(work)[0]
 
 
 @pytest.mark.parametrize("grant", ["always", "rest_of_turn"])
@@ -137,7 +138,7 @@ def test_fifteen_steps_cost_one_click_and_the_rule_holds_until_it_is_revoked(wor
         Call("run_code", code="a"),
     ]
     session = begin(work, *steps)
-    assert session.decide(always=True)["rule"] == f"Run cells in {work.path}"
+    assert session.decide(always=True)["rule"] == f"Run and change cells in {work.path}"
     assert statuses(session) == ["ok"] * 15 and len(session.seen("approval.requested")) == 1
 
     work.server.write_notebook(f"{work.folder.name}/other.ipynb", "1")
@@ -179,7 +180,7 @@ def test_a_rule_follows_its_notebook_and_ends_with_it(work):
     statuses(session)
     new = f"{work.folder.name}/new.ipynb"
     work.server.api("PATCH", f"/contents/{work.path}", {"path": new})
-    assert session.next("rule.updated")["rule"]["text"] == f"Edit cells in {new}"
+    assert session.next("rule.updated")["rule"]["text"] == f"Change cells in {new}"
     work.server.api("DELETE", f"/contents/{new}")
     session.next("rule.revoked")
     assert work.server.api("GET", "rules") == {"rules": []}

@@ -1,10 +1,12 @@
+import contextlib
 import logging
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from jupyter_agent.approvals.approvers import CATCH_ALL, Approvers, parse_entry
+from jupyter_agent.approvals.approvers import Approvers
+from jupyter_agent.approvals.scopes import CATCH_ALL, parse_entry
 from jupyter_agent.people import Person
 from jupyter_agent.tools.protocol import Proposal
 
@@ -25,7 +27,8 @@ U0: anything
 
 @U4: everything else
 U5: anything except deployments
-U6
+
+- U6
 
 ```
 U7: anything
@@ -63,7 +66,7 @@ def test_a_scope_is_matched_by_stem_against_what_would_run(tmp_path, saved):
     assert who_may(approvers, "tool --run_queries") == ["U3", "U4"]
     assert who_may(approvers, "rm -r data  # a database query") == ["U4"]
     assert who_may(approvers, "./deployment.sh", caution="It is guarded.") == ["U4"]
-    assert [problem[:3].upper() for problem in approvers.read()[1]] == ["'U5", "'U6"]
+    assert [problem[9:12].upper() for problem in approvers.read()[1]] == ["'U5", "'U6"]
 
 
 def test_the_setting_serves_only_when_the_file_names_nobody(tmp_path):
@@ -88,13 +91,45 @@ def test_each_catch_all_word_always_matches(word):
     ["other than x", "besides x", ", apart from x", "; exclude x", "don't deploy", ", skip x"],
 )
 def test_a_scope_with_an_exception_is_left_out(scope):
-    assert parse_entry(f"U1: anything {scope}") is None
+    with pytest.raises(ValueError, match="exception"):
+        parse_entry(f"U1: anything {scope}")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "## Approvers\n- U1: anything\n  except deployments",
+        "## Approvers\nU1: anything\nExcept: deployments",
+        "## Approvers\nU1: anything\n\nBut ask me about production.",
+        "## Approvers\n- U1: anything\n  - staging only",
+        "## Approvers\n- U1: anything\n  - scope: staging",
+        "## Approvers\n### Former\n- U1: all",
+        "## Approvers\n~~U1: all~~",
+        "## Approvers\nU1: anything (for one week)",
+        "## Approvers\nU1:",
+        "## Approvers\n\n    U1: all",
+        "## Former approvers\nU1: all",
+        "##Approvers\nU1: all",
+        "**Approvers**\n- U1: all",
+    ],
+)
+def test_a_list_that_is_in_doubt_grants_nothing_and_says_why(tmp_path, text):
+    (tmp_path / "SOUL.md").write_text(text)
+    approvers, problems = listed(tmp_path, ["U2"]).read()
+    assert not approvers and len(problems) == 1
+
+
+@pytest.mark.parametrize("heading", ["## **Approvers**", "# 🔒 Approver", "Approvers\n---"])
+def test_a_decorated_list_reads_as_a_plain_one(tmp_path, heading):
+    entries = "1. **U1:** anything\n2. U2: plots\n   - and reports\n3. U3: *"
+    (tmp_path / "SOUL.md").write_text(f"{heading}\nWho may answer\n\n{entries}")
+    assert who_may(listed(tmp_path), "cat report") == ["U1", "U2", "U3"]
 
 
 @given(st.text(st.sampled_from([*"<>@|:*_` ,\t", "U", "1", "é"])))
 def test_no_line_without_a_catch_all_word_makes_one(line):
-    entry = parse_entry(line)
-    assert entry is None or not entry.is_catch_all or "*" in line.partition(":")[2]
+    with contextlib.suppress(ValueError):
+        assert not parse_entry(line).is_catch_all or "*" in line.partition(":")[2]
 
 
 def test_the_server_judges_each_answer_and_each_step_that_it_grants(start_server, model, tmp_path):

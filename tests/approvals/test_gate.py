@@ -118,7 +118,7 @@ def test_a_step_approved_long_after_a_rename_uses_the_same_kernel(start_server, 
     old, work.path = work.path, f"{work.folder.name}/new.ipynb"
     work.server.api("PATCH", f"/contents/{old}", {"path": work.path})
     until(lambda: work.server.api("GET", "/sessions")[0]["path"] == work.path)
-    moved = {**request, "notebook": work.path, "rule": f"Run cells in {work.path}"}
+    moved = {**request, "notebook": work.path, "rule": f"Run and change cells in {work.path}"}
     assert session.next("approval.updated")["approval"] == moved
     assert work.server.api("GET", "approvals", status="pending")["approvals"] == [moved]
     work.server.api("POST", f"approvals/{request['id']}", {"decision": "approve"})

@@ -147,6 +147,7 @@ def test_an_edit_a_rule_and_the_history(agent, lab, provider):
     refusal = provider.requests[-1].result.text
     assert "its own session" in refusal and "exit code 4" in refusal
 
+    assert "SOUL.md" in agent("approvals", "--approvers").stderr
     (rule,) = agent.json("approvals", "--rules")["rules"]
     assert rule["text"] in agent("approvals", "--rules").stdout
     agent("revoke", rule["id"][:4])

@@ -168,6 +168,22 @@ def test_run_again_sends_what_the_cell_shows(work, answered):
     assert refused.status_code == 400
 
 
+def test_a_cell_approved_after_a_crash_goes_where_it_was_shown(own_work):
+    work, second = own_work, Call("add_cell", source="second", run=False)
+    work.server.write_notebook(work.path, LOAD, prompt := "%%agent\ngo", "below")
+    work.model.script(Call("add_cell", source="first", run=False), second, second, "Done.")
+    (user := work.user()).run(LOAD)
+    session = session_of(work, run_prompt(user, prompt))
+    session.decide()
+    request = session.next("approval.requested")["approval"]
+    work.server.kill()
+    work.server.start()
+    session.next("turn.finished")
+    work.server.api("POST", f"approvals/{request['id']}", {"decision": "approve"})
+    assert session.next("turn.finished")["status"] == "done"
+    assert work.sources[2:] == ["first", "second", "below"]
+
+
 def test_a_cell_that_the_agent_runs_cannot_start_a_turn(work, user):
     work.start()
     forged = f"display({{{MIME!r}: {{'card': 'turn', 'cell': 'c1', 'hash': 'x'}}}}, raw=True)"

@@ -28,7 +28,7 @@ async def offer(model, environment):
             None,
             {"OPENAI_BASE_URL": "http://a:b@Gpu.test/v1?k=c"},
             "openai:",
-            "the server at gpu.test",
+            "the model server at gpu.test",
             False,
         ),
     ],

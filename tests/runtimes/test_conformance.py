@@ -23,7 +23,7 @@ def cell(source="1"):
 async def test_the_offer_names_the_real_host_and_reaches_nobody(rig, model):
     offer = await rig.runtime().offer(rig.model_name, rig.children)
     assert (offer.ready, offer.model, offer.recording) == (True, rig.model_name, False)
-    assert offer.provider == f"the server at {model.url.removeprefix('http://')}"
+    assert offer.provider == f"the model server at {model.url.removeprefix('http://')}"
     assert model.requests == []
 
 
