@@ -153,6 +153,7 @@ class AgentApp(AgentSettings):
         self._speaker.briefers.append(Briefing(documents, kernels, self._seen, bench).brief)
         self._speaker.briefers.append(Mentions(documents, kernels, self._seen).brief)
         self._changes = Changes(self._database, self._pages)
+        self._events.listen("approval.requested", bench.save_for)
         bench.on_change.append(self._changes.note)
         bench.on_run.append(self._changes.note_run)
         self._runner.finishers.append(self._changes.count)

@@ -10,6 +10,7 @@ from typing import Annotated
 from ..background import Background
 from ..errors import AgentError
 from ..magics import is_prompt
+from ..store.events import Event
 from ..tools.paths import Paths
 from ..tools.protocol import Caller, Proposal, Result
 from .document import Document
@@ -75,6 +76,17 @@ class Workbench:
         document = await self._documents.open(target.path)
         self._touched[target.caller].add(document)
         return replace(target, document=document, notebook=await document.settle())
+
+    def save_for(self, event: Event) -> None:
+        """A request builds on the user's unsaved edits, and may be answered with the tab gone."""
+
+        async def save(path: str) -> None:
+            with contextlib.suppress(AgentError):
+                await (await self._documents.open(path)).settle()
+
+        request = event["approval"]
+        if request["notebook"] and (request["effect"] != "read" or request["plan"]):
+            self._background.start(save(request["notebook"]))
 
     def changed(self, target: Target, id: str, cell: Cell | None, *, moved: bool = False) -> None:
         """The agent knows what it wrote. `target` holds the notebook as it was before."""

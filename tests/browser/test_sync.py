@@ -8,6 +8,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_output
 from playwright.sync_api import expect
 
 from ..loopback_model import Call
+from ..server import until
 from .agent import add, edit
 
 TRACKER = "@jupyterlab/notebook-extension:tracker"
@@ -32,6 +33,21 @@ def test_the_agent_reads_unsaved_text_and_the_file_stays_untouched(server, open_
     lab.evaluate("panel.context.revert()")
     assert (lab.sources, lab.dirty) == (["price = 1"], False)
     assert "123" not in agent(server).does(Call("read_notebook"))
+
+
+def test_what_a_request_builds_on_is_kept_when_the_tab_closes(server, open_lab, model):
+    server.write_notebook("work.ipynb", "price = 1")
+    lab = open_lab(server)
+    lab.type(0, "23")
+    model.script(add("price + 1"), "Done.")
+    session = server.session(mode="ask")
+    session.send("go")
+    request = session.next("approval.requested")["approval"]
+    until(lambda: server.sources() == ["price = 123"])
+    lab.page.close()
+    server.api("POST", f"approvals/{request['id']}", {"decision": "approve"})
+    session.next("turn.finished")
+    assert server.sources() == ["price = 123", "price + 1"]
 
 
 def test_typing_the_cursor_and_undo_survive_an_agents_edits(server, open_lab, agent):
