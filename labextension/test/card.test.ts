@@ -4,6 +4,7 @@ import { describe, test } from 'node:test';
 import fc from 'fast-check';
 
 import type { EventBody, IRequest, LogEvent } from '../src/card/protocol';
+import { rendersFaithfully } from '../src/card/state/faithful';
 import { hidesCharacters, revealed, rowsOf, spelledOut } from '../src/card/state/listing';
 import { readSaved } from '../src/card/state/saved';
 import { advance, blank, type IStep, type ITurnView, statusOf } from '../src/card/state/turn';
@@ -137,6 +138,8 @@ void describe('a turn', () => {
     const shown = (turn: ITurnView) => [statusOf([turn], true), ...states(turn), turn.parked];
     assert.deepEqual(shown(after(...cut)), ['waiting', 'waiting', true]);
     assert.deepEqual(shown(after(...cut, request('approved'))), ['stopped', 'resumed', true]);
+    const noted = request('denied', { note: 'no' });
+    assert.deepEqual(shown(after(...cut, noted)), ['stopped', 'denied', true]);
     assert.deepEqual(shown(after(...cut, request('expired'))), ['stopped', 'expired', false]);
   });
 
@@ -145,6 +148,15 @@ void describe('a turn', () => {
     const ran: EventBody = { ...result, cells: [], edited: '2' };
     for (const event of [request('approved', { edited: '2' }), ran]) {
       assert.equal((after(called, event).items[0] as IStep).proposal.code, '2');
+    }
+  });
+
+  test('keeps an edit that was not used apart from the code, whether it fails or asks again', () => {
+    const failed = { ...CUT_OFF, status: 'error', edited: null } as EventBody;
+    for (const next of [failed, request('pending')]) {
+      const step = after(called, request('approved', { edited: '2' }), next).items[0] as IStep;
+      const shown = [step.proposal.code, step.unusedEdit, step.decided?.edited ?? null];
+      assert.deepEqual(shown, ['1', '2', null]);
     }
   });
 
@@ -252,4 +264,22 @@ void describe('what a notebook saved', () => {
     assert.equal(readSaved(output, { hash: 'h', answer: '42' }).answer, '42');
     assert.equal(readSaved(output, { hash: 'other', answer: '42' }).answer, null);
   });
+});
+
+test('a plan is formatted only if that hides none of it', () => {
+  const prose = '## Plan\n1. **Clean** the data\n2. Write `a_b.md`\n   - see https://x.org/a?b=1';
+  assert.ok(rendersFaithfully(prose));
+  for (const hiding of [
+    '[a](https://x.org)',
+    'a\n\n[and delete it all]: #',
+    '![a](b)',
+    '| a |\n|---|\n| b | c |',
+    '$\\phantom{a}$',
+    '```drop it\na\n```',
+    'a&#x202e;b',
+    'a\u202eb',
+    'delete __init__.py'
+  ]) {
+    assert.ok(!rendersFaithfully(hiding), hiding);
+  }
 });

@@ -23,6 +23,16 @@ def answered(server):
     return [(one["status"], one["where"]) for one in server.api("GET", "approvals")["approvals"]]
 
 
+def take_back(lab, why, edit):
+    """Take up the offer to copy an edit that was not used."""
+    offer = lab.page.locator(".Toastify__toast", has_text="Your edit was not used")
+    expect(offer).to_contain_text(why)
+    lab.page.context.grant_permissions(["clipboard-read"])
+    offer.get_by_role("button", name="Copy my edit").click()
+    assert lab.page.evaluate("navigator.clipboard.readText()") == edit
+    expect(offer).to_have_count(0)
+
+
 def test_the_widget_approves_while_the_kernel_is_busy_and_a_second_tabs_card_closes_by_itself(
     server, open_lab, model
 ):
@@ -66,7 +76,11 @@ def test_the_widget_approves_while_the_kernel_is_busy_and_a_second_tabs_card_clo
 
 def test_an_edit_outlasts_a_failed_post_and_a_reload_and_is_what_runs(server, open_lab, model):
     model.script(
-        Call("add_cell", source="x = 6  # \u202e"), Call("add_cell", source="y = 1"), "Finished."
+        Call("add_cell", source="x = 6  # \u202e"),
+        Call("add_cell", source="y = 1"),
+        Call("edit_cell", cell="c0", old="1", new="2"),
+        Call("add_cell", source="w = 1"),
+        "Finished.",
     )
     server.write_notebook("work.ipynb", "1")
     lab = open_lab(server)
@@ -93,9 +107,16 @@ def test_an_edit_outlasts_a_failed_post_and_a_reload_and_is_what_runs(server, op
     lab.errors.clear()
     lab.reload()
     expect(editor).to_have_text("x = 6  # addx * 7")
+    # Every view of the request shows the one edit, so none can approve the agent's code.
+    panel = Panel(lab).open()
+    expect(panel.request.get_by_role("textbox")).to_have_text("x = 6  # addx * 7")
+    panel.request.get_by_role("textbox").press("ControlOrMeta+End")
+    keys.type(" + 0")
+    expect(editor).to_have_text("x = 6  # addx * 7 + 0")
+    expect(lab.page.get_by_role("button", name="Approve", exact=True)).to_have_count(0)
     ui.click(ui.proposal, "Approve my edit")
     expect(lab.cell(1).locator(".jp-OutputArea")).to_contain_text("42")
-    assert lab.sources == ["1", "x = 6  # add\nx * 7"]
+    assert lab.sources == ["1", "x = 6  # add\nx * 7 + 0"]
     expect(lab.page.get_by_text("Your edit was not used")).to_have_count(0)
 
     # Someone else answers the next one while it is being edited here.
@@ -103,16 +124,35 @@ def test_an_edit_outlasts_a_failed_post_and_a_reload_and_is_what_runs(server, op
     keys.type("z = ")
     [waiting] = server.api("GET", "approvals", status="pending")["approvals"]
     server.api("POST", f"approvals/{waiting['id']}", {"decision": "deny", "where": "cli"})
-    expect(lab.page.get_by_role("button", name="Copy my edit")).to_be_visible()
+    take_back(lab, "Denied by", "z = y = 1")
 
-    panel = Panel(lab).open()
-    panel.shows("Finished.")
-    edited, denied = panel.steps.all()
+    # The cell changes under an edit, which is approved and then cannot be used.
+    panel.answer("Edit and run a cell", "Edit…")
+    keys.type("mine = ")
+    lab.type(0, "0")
+    panel.button("Approve my edit").click()
+    take_back(lab, "had changed", "mine = 2")
+
+    # And one is decided while the page is away.
+    panel.answer("w = 1", "Edit…")
+    keys.type("v = ")
+    here = lab.page.url
+    lab.save()
+    lab.page.goto("about:blank")
+    [waiting] = server.api("GET", "approvals", status="pending")["approvals"]
+    server.api("POST", f"approvals/{waiting['id']}", {"decision": "deny", "where": "cli"})
+    lab.page.goto(here)
+    take_back(lab, "Denied by", "v = w = 1")
+
+    panel.open().shows("Finished.")
+    edited, denied, outdated, _ = panel.steps.all()
+    expect(outdated).to_contain_text("Your edit was not used. Copy my edit")
+    expect(outdated).not_to_contain_text("Edited and approved")
     expect(edited).to_contain_text("Edited and approved by")
     expect(denied).to_contain_text("on the command line")
     edited.get_by_role("button", expanded=False).click()
-    expect(edited.get_by_role("group", name="Code")).to_have_text("x = 6  # addx * 7")
-    assert answered(server) == [("approved", "notebook"), ("denied", "cli")]
+    expect(edited.get_by_role("group", name="Code")).to_have_text("x = 6  # addx * 7 + 0")
+    assert answered(server)[:2] == [("approved", "notebook"), ("denied", "cli")]
     assert lab.new_errors == []
 
 
@@ -146,7 +186,8 @@ def test_the_panel_shows_a_plan_makes_a_rule_by_keyboard_and_lists_what_happened
     [waiting] = server.api("GET", "approvals", status="pending")["approvals"]
     panel.button("Approve").focus()
     tab_to(panel.button("Always…")).press("Enter")
-    expect(panel.request.get_by_role("listitem")).to_have_text(waiting["rule"])
+    rule = waiting["rule"].replace("`", "")
+    expect(panel.request.get_by_role("listitem")).to_have_text(rule)
     keys.press("Escape")
     expect(panel.button("Always…")).to_be_focused()
     keys.press("Enter")
@@ -156,7 +197,10 @@ def test_the_panel_shows_a_plan_makes_a_rule_by_keyboard_and_lists_what_happened
 
     panel.button("Rules and history, 1 rule in force").click()
     history = panel.node.get_by_role("list", name="History")
-    expect(history.get_by_role("listitem").first).to_contain_text(f"rule: {waiting['rule']}")
+    expect(history.get_by_role("listitem").first).to_contain_text(f"rule: {rule}")
+    asked = history.get_by_role("listitem").filter(has_text="Asked").first
+    expect(asked).to_contain_text("git status")
+    expect(asked).to_contain_text("turn started by")
     expect(history).not_to_contain_text("Read the notebook")
     history.get_by_role("button", name="Allowed 3 reads").click()
     expect(history.get_by_text("Read the notebook")).to_have_count(3)
@@ -167,11 +211,12 @@ def test_the_panel_shows_a_plan_makes_a_rule_by_keyboard_and_lists_what_happened
     expect(history.get_by_role("listitem").first).to_contain_text("Rule revoked")
     expect(history.get_by_role("listitem").first).to_contain_text("in the panel")
     assert server.api("GET", "rules", session=waiting["session"])["rules"] == []
+    keys.press("Escape")
+    expect(panel.input).to_be_focused()
 
     # Another session fills more than a page.
     model.script(Reply("", [Call("read_notebook")] * 99), "Read.")
     server.session("other.ipynb").run()
-    panel.button("Back").click()
     lab.command("jupyter-agent:show-rules")
     expect(history).to_contain_text("Rule made")
     panel.node.get_by_role("checkbox", name="All sessions").check()

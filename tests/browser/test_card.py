@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 
 from ..loopback_model import Call, Fail, Reply
 from .card import LOAD, MIME_TYPE, Card, tab_to
+from .panel import Panel
 
 PROMPT = "%%agent\nlook at it"
 UNTIL_FILE = (
@@ -282,22 +283,28 @@ def test_the_card_follows_a_rename_and_a_reload_while_the_kernel_is_busy(server,
 
 
 def test_a_request_can_be_answered_after_the_server_has_crashed(server, open_lab, model):
-    model.script(Call("add_cell", source="6 * 7"), "Carried on.")
+    model.script(Call("add_cell", source="1 + 1"), Call("add_cell", source="6 * 7"), "Carried on.")
     lab, card = ask(server, open_lab)
-    card.shows("Waiting for you")
+    card.answer("1 + 1")
+    expect(card.request).to_contain_text("6 * 7")
     lab.save()
     server.kill()
     card.shows("Disconnected")
     server.start()
     card.shows("Waiting for you", "The server restarted while this waited.")
-    expect(card.steps).to_contain_text("Waiting")
+    expect(card.steps.last).to_contain_text("Waiting")
+    expect(card.reply).to_have_attribute("placeholder", "A reply cancels the request")
+    expect(card.button("Deny with a note…")).to_be_visible()
+    panel = Panel(lab).open()
+    expect(panel.input).to_have_attribute("placeholder", "A message cancels the request")
+    expect(panel.button("Review changes 1")).to_be_visible()
     expect(card.log).not_to_contain_text("stopped", ignore_case=True)
     expect(card.button("Stop")).to_be_visible()
 
     lab.reload()
     card.answer("6 * 7")
     card.shows("Done", "Carried on.")
-    expect(card.steps).to_contain_text("Approved")
+    expect(card.steps.nth(1)).to_contain_text("Approved")
 
 
 @pytest.mark.parametrize("app", ["jupyterlab", "notebook"])

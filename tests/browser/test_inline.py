@@ -225,6 +225,17 @@ def test_asking_answering_and_reviewing_by_keyboard_alone(start_lab, open_lab, m
     assert lab.sources == ["a = 1\nb = 200", "c = 100", "d = 400", "e = 5"]
     assert list(states(server).values()) == ["reverted", "kept", "open", "open"]
 
+    # What cannot be undone is not offered again, and the bar's report covers none of it.
+    ui.press("R")
+    ui.bar.get_by_role("button", name="Undo the turn").press("Enter")
+    expect(ui.bar).to_contain_text("1 change stays")
+    expect(ui.bar.get_by_role("button", name="Undo the turn")).to_have_count(0)
+    lab.until(
+        lambda: (box := ui.change.bounding_box())["y"] + box["height"] <= ui.bar.bounding_box()["y"]
+    )
+    expect(ui.change).to_be_focused()
+    keys.press("Escape")
+
     ui.press("E")
     until(lambda: len(model.requests) == 8)
     assert "Explain this cell" in model.requests[7].prompt

@@ -9,18 +9,20 @@ import { IRenderMimeRegistry } from '@jupyterlab/rendermime';
 
 import { IAgentConnection } from '../connection';
 import { cellFinder } from './mounts/cells';
-import { watchDrafts } from './mounts/drafts';
+import { offerUnusedEdits } from './mounts/drafts';
 import { promptEditing } from './mounts/editor';
 import { APPROVALS_TAG, approvalsElement } from './mounts/element';
 import { cardRendererFactory } from './mounts/renderer';
 import { reveal } from './mounts/reveal';
+import { AnswerDrafts } from './state/drafts';
 import { Warmer } from './state/warmer';
-import type { ICardServices } from './views/services';
+import { ICardServices } from './views/services';
 
-const cards: JupyterFrontEndPlugin<void> = {
+const cards: JupyterFrontEndPlugin<ICardServices> = {
   id: 'jupyter-agent:cards',
   description: 'Shows the cards of %%agent, of %agent and of the widgets.',
   autoStart: true,
+  provides: ICardServices,
   requires: [IAgentConnection, IRenderMimeRegistry, IEditorLanguageRegistry, INotebookTracker],
   activate: (
     app,
@@ -31,13 +33,15 @@ const cards: JupyterFrontEndPlugin<void> = {
   ) => {
     const services: ICardServices = {
       connection,
+      drafts: new AnswerDrafts(connection),
       languages,
       findCells: cellFinder(tracker),
       reveal: (notebook, cell) => reveal(app, tracker, notebook, cell)
     };
-    watchDrafts(connection);
+    offerUnusedEdits(services.drafts);
     customElements.define(APPROVALS_TAG, approvalsElement(services));
     rendermime.addFactory(cardRendererFactory(services));
+    return services;
   }
 };
 

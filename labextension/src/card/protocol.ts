@@ -139,8 +139,6 @@ export interface IOutcome {
   answer: string | null;
   error: string | null;
   reason: 'no_runtime' | 'declined' | 'withdrawn' | null;
-  /** How many cells the turn changed. */
-  changes?: number;
 }
 
 export type EventBody =

@@ -63,7 +63,7 @@ export class Answering {
     if (!meant) {
       return this.goTo(whole[0] ?? nearby[0]);
     }
-    if (nodesOf(meant).some(node => node.dataset.form === 'edit')) {
+    if (this.services.drafts.get(meant.id)?.form === 'edit') {
       // The key would run the agent's code while the user looks at their own.
       Notification.info('This request is being edited. Approve the edit, or discard it first.', {
         autoClose: 5000
@@ -79,8 +79,7 @@ export class Answering {
   private async send(id: string, decision: IDecision): Promise<void> {
     this.sent.add(id);
     try {
-      const answer = { ...decision, where: 'notebook' };
-      await this.services.connection.request('POST', `approvals/${id}`, answer);
+      await this.services.drafts.answer(id, decision, 'notebook');
     } catch (error) {
       Notification.error((error as Error).message, { autoClose: false });
     }

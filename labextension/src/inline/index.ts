@@ -2,18 +2,14 @@
 
 import type { JupyterFrontEnd, JupyterFrontEndPlugin } from '@jupyterlab/application';
 import { ICommandPalette, IToolbarWidgetRegistry } from '@jupyterlab/apputils';
-import { IEditorLanguageRegistry } from '@jupyterlab/codemirror';
 import { INotebookTracker, type NotebookPanel } from '@jupyterlab/notebook';
 import { ISettingRegistry } from '@jupyterlab/settingregistry';
 import { IStatusBar } from '@jupyterlab/statusbar';
 import { CommandRegistry } from '@lumino/commands';
 
-import { cellFinder } from '../card/mounts/cells';
-import { reveal } from '../card/mounts/reveal';
 import type { IRequest } from '../card/protocol';
 import { PendingRequests } from '../card/state/pending';
-import type { ICardServices } from '../card/views/services';
-import { IAgentConnection } from '../connection';
+import { ICardServices } from '../card/views/services';
 import { Answering } from './answering';
 import { addCellCommands, addRequestCommands, addReviewCommands } from './commands';
 import { CommandIDs } from './ids';
@@ -27,8 +23,7 @@ const ID = 'jupyter-agent:inline';
 
 async function activate(
   app: JupyterFrontEnd,
-  connection: IAgentConnection,
-  languages: IEditorLanguageRegistry,
+  services: ICardServices,
   tracker: INotebookTracker,
   registry: ISettingRegistry,
   toolbars: IToolbarWidgetRegistry,
@@ -36,13 +31,7 @@ async function activate(
   statusBar: IStatusBar | null
 ): Promise<void> {
   const { commands, shell } = app;
-  const services: ICardServices = {
-    connection,
-    languages,
-    findCells: cellFinder(tracker),
-    reveal: (notebook, cell) => reveal(app, tracker, notebook, cell)
-  };
-  const sight = new Sight(new PendingRequests(connection));
+  const sight = new Sight(new PendingRequests(services.connection));
   // A notebook may be restored before the settings have loaded. Until then, all of them are off.
   let settings = {} as ISettings;
   const options: IInlineOptions = {
@@ -104,13 +93,7 @@ export const inlinePlugin: JupyterFrontEndPlugin<void> = {
   id: ID,
   description: 'Shows an agent’s proposals and changes in the notebook’s cells.',
   autoStart: true,
-  requires: [
-    IAgentConnection,
-    IEditorLanguageRegistry,
-    INotebookTracker,
-    ISettingRegistry,
-    IToolbarWidgetRegistry
-  ],
+  requires: [ICardServices, INotebookTracker, ISettingRegistry, IToolbarWidgetRegistry],
   optional: [ICommandPalette, IStatusBar],
   activate
 };

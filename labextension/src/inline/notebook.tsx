@@ -28,6 +28,9 @@ import { EditPrompt, FixButton } from './views/Ask';
 import { Change, Gap, Mark } from './views/Change';
 import { ReviewBar } from './views/ReviewBar';
 
+/** The pixels below the review's bar, and as many above it. */
+const AROUND_BAR = 24;
+
 export interface IInlineOptions {
   services: ICardServices;
   sight: Sight;
@@ -107,7 +110,13 @@ export class InlineNotebook implements IReviewed {
 
   show(change: ICellChange): void {
     const place = this.places.find(placed => placed.change.id === change.id);
-    const find = () => this.slots.node(`change ${change.id}`)?.firstElementChild as HTMLElement;
+    const find = (): HTMLElement | undefined => {
+      const part = this.slots.node(`change ${change.id}`)?.firstElementChild as HTMLElement | null;
+      // The bar floats over the notebook, and grows when it has something to report.
+      const room = (this.bar?.node.offsetHeight ?? 0) + AROUND_BAR;
+      part?.style.setProperty('scroll-margin-bottom', `${room}px`);
+      return part ?? undefined;
+    };
     void (place && this.goTo(this.cellAt(place), find));
   }
 

@@ -1,13 +1,9 @@
 import { ILabShell, ILayoutRestorer, type JupyterFrontEndPlugin } from '@jupyterlab/application';
 import { ICommandPalette } from '@jupyterlab/apputils';
-import { IEditorLanguageRegistry } from '@jupyterlab/codemirror';
 import { INotebookTracker } from '@jupyterlab/notebook';
 import { ISettingRegistry } from '@jupyterlab/settingregistry';
 
-import { cellFinder } from '../card/mounts/cells';
-import { reveal } from '../card/mounts/reveal';
-import type { ICardServices } from '../card/views/services';
-import { IAgentConnection } from '../connection';
+import { ICardServices } from '../card/views/services';
 import { addCommands } from './commands';
 import { createHost } from './host';
 import { Store } from './state/store';
@@ -35,12 +31,11 @@ export const panelPlugin: JupyterFrontEndPlugin<void> = {
   id: ID,
   description: "Shows the active notebook's conversation with the agent in the right sidebar.",
   autoStart: true,
-  requires: [IAgentConnection, IEditorLanguageRegistry, INotebookTracker, ISettingRegistry],
+  requires: [ICardServices, INotebookTracker, ISettingRegistry],
   optional: [ICommandPalette, ILayoutRestorer, ILabShell],
   activate: (
     app,
-    connection: IAgentConnection,
-    languages: IEditorLanguageRegistry,
+    services: ICardServices,
     tracker: INotebookTracker,
     registry: ISettingRegistry,
     palette: ICommandPalette | null,
@@ -48,12 +43,7 @@ export const panelPlugin: JupyterFrontEndPlugin<void> = {
     labShell: ILabShell | null
   ) => {
     const settings = watchSettings(registry);
-    const services: ICardServices = {
-      connection,
-      languages,
-      findCells: cellFinder(tracker),
-      reveal: (notebook, cell) => reveal(app, tracker, notebook, cell)
-    };
+    const { connection } = services;
     const panel = new PanelWidget(services, () => createHost(app, connection, tracker, settings));
     app.shell.add(panel, 'right', { rank: 50, type: 'Agent' });
     restorer?.add(panel, panel.id);

@@ -39,6 +39,11 @@ export function rowsOf(code: string, before: string | null): IRow[] {
   );
 }
 
+/** One line that tells this code from its neighbours, which often begin with the same imports. */
+export function gistOf(code: string): string {
+  return /^[^\S\n]*(?!import |from |\s)(.{1,200})/m.exec(code)?.[1] ?? code.slice(0, 200);
+}
+
 /** The text in pieces. Those at odd positions are the names of characters that would be unseen. */
 export function revealed(text: string, oneLine = false): string[] {
   const pieces = text.split(oneLine ? UNSEEN_IN_A_LINE : UNSEEN);

@@ -24,6 +24,8 @@ export interface IStep {
   note: string | null;
   /** Its request, once that has been decided. */
   decided: IRequest | null;
+  /** Code that a person approved in place of the agent's, and that was then not used. */
+  unusedEdit?: string;
 }
 
 export type Item =
@@ -40,7 +42,7 @@ export interface ITurnView extends ITurn {
   pending: readonly IRequest[];
   usage: IUsage | null;
   outcome: (IOutcome & { time: string }) | null;
-  /** It ended with the server, but its request still waits or was approved, so it has not stopped. */
+  /** It ended with the server, but its request still waits or has started another turn. */
   parked: boolean;
 }
 
@@ -62,6 +64,11 @@ export function blank({ id, session, origin, text, attachments }: ITurn): ITurnV
 /** It has not ended, or else its request still waits. */
 export function isOpen(turn: ITurnView): boolean {
   return !turn.outcome || turn.pending.length > 0;
+}
+
+/** Its request has outlived a run of the server, and a new message would cancel that. */
+export function isOrphaned(turn: ITurnView): boolean {
+  return !!turn.outcome && turn.pending.length > 0;
 }
 
 /** An event of another turn, or one that is already included, changes nothing. */
@@ -111,7 +118,8 @@ function record(turn: Draft, event: LogEvent): void {
     case 'approval.requested':
     case 'approval.updated':
       // A tool that plans again asks again, and the step shows what was last asked.
-      changeStep(items, event.call, () => ({
+      changeStep(items, event.call, step => ({
+        ...withoutEdit(step),
         state: 'waiting',
         proposal: event.approval,
         decided: null
@@ -128,7 +136,9 @@ function record(turn: Draft, event: LogEvent): void {
           : {
               state: step.state === 'expired' ? step.state : event.status,
               result: event,
-              proposal: asEdited(step.proposal, event.edited)
+              proposal: asEdited(step.proposal, event.edited),
+              // After a crash, nobody knows whether the edit was used.
+              ...(event.edited === null && event.status !== 'interrupted' && withoutEdit(step))
             }
       );
       break;
@@ -152,14 +162,15 @@ const AFTER_DECISION = {
 
 function recordDecision(turn: Draft, request: IRequest, call: string | null, key: number): void {
   const { status, note, edited } = request;
-  turn.parked &&= status === 'approved';
+  turn.parked &&= status === 'approved' || (status === 'denied' && !!note);
   if (call === null) {
     turn.items.push({ kind: 'verdict', key, request });
   }
-  changeStep(turn.items, call, ({ proposal }) => ({
-    state: turn.parked ? 'resumed' : AFTER_DECISION[status],
+  changeStep(turn.items, call, ({ proposal, unusedEdit }) => ({
+    state: turn.parked && status === 'approved' ? 'resumed' : AFTER_DECISION[status],
     note,
     decided: request,
+    unusedEdit: edited === null ? unusedEdit : undefined,
     proposal: asEdited(proposal, edited)
   }));
   if (turn.outcome) {
@@ -169,6 +180,13 @@ function recordDecision(turn: Draft, request: IRequest, call: string | null, key
 
 function asEdited(proposal: IProposal, edited: string | null | undefined): IProposal {
   return typeof edited === 'string' ? { ...proposal, code: edited } : proposal;
+}
+
+/** The step as it is once any edit that was approved has turned out not to be used. */
+function withoutEdit({ decided }: IStep): Partial<IStep> {
+  return typeof decided?.edited === 'string'
+    ? { unusedEdit: decided.edited, proposal: decided, decided: { ...decided, edited: null } }
+    : {};
 }
 
 function stillAsks({ pending }: Draft, item: Item): boolean {

@@ -6,7 +6,7 @@ import type { IDecision, IRequest } from '../protocol';
 import type { IAnswerDraft } from '../state/drafts';
 import { ActionButton, TextBox } from './controls';
 import { Editor } from './Editor';
-import { Phrase } from './Phrase';
+import { RulePhrase } from './Phrase';
 
 export interface IAnswerProps {
   request: IRequest;
@@ -19,7 +19,7 @@ export interface IAnswerProps {
 
 interface IFormProps extends IAnswerProps {
   text: string;
-  /** False for a form that comes back by itself, which must not take the focus. */
+  /** False for a form that comes back by itself or was opened elsewhere, which must not take the focus. */
   opened: boolean;
 }
 
@@ -44,7 +44,7 @@ function RestOfTurn({ busy, decide, code }: IAnswerProps & { code?: string }): J
 
 export function Choices(props: IAnswerProps): JSX.Element {
   const { request, busy, decide, write } = props;
-  const { kind, code, editable, rule, orphaned } = request;
+  const { kind, code, editable, rule } = request;
   const opener = (label: string, form: IAnswerDraft['form'], text = ''): JSX.Element => (
     <ActionButton look="quiet" name={form} busy={busy} onClick={() => write({ form, text })}>
       {label}
@@ -64,7 +64,7 @@ export function Choices(props: IAnswerProps): JSX.Element {
       <div className="jp-Agent-row jp-Agent-otherAnswers">
         {rule && opener('Always…', 'always')}
         {editable && opener('Edit…', 'edit', code)}
-        {(kind === 'tool' || kind === 'plan') && !orphaned && opener('Deny with a note…', 'note')}
+        {(kind === 'tool' || kind === 'plan') && opener('Deny with a note…', 'note')}
       </div>
     </div>
   );
@@ -105,7 +105,7 @@ function EditForm(props: IFormProps): JSX.Element {
   return (
     <>
       <Editor
-        initial={text}
+        text={text}
         language={request.language}
         autoFocus={opened}
         onChange={edited => write({ form: 'edit', text: edited })}
@@ -147,7 +147,7 @@ function AlwaysForm({ request, opened, busy, decide, write }: IFormProps): JSX.E
         In this session, until you revoke it, the agent may:
         <ul>
           <li>
-            <Phrase text={request.rule ?? ''} />
+            <RulePhrase text={request.rule ?? ''} />
           </li>
         </ul>
       </div>

@@ -1,6 +1,6 @@
 import { defaultKeymap, history, historyKeymap } from '@codemirror/commands';
 import { indentUnit } from '@codemirror/language';
-import { Compartment, EditorState, type Extension } from '@codemirror/state';
+import { Compartment, EditorState, type Extension, Transaction } from '@codemirror/state';
 import { EditorView, highlightSpecialChars, keymap, lineNumbers } from '@codemirror/view';
 import { jupyterTheme } from '@jupyterlab/codemirror';
 import React, { useLayoutEffect, useMemo, useRef } from 'react';
@@ -10,8 +10,8 @@ import { UNSEEN_MARK, useLanguage } from './Code';
 import { keepKeys } from './controls';
 
 interface IEditorProps {
-  /** Read once. From then on the editor has the text. */
-  initial: string;
+  /** It may also change in another view of the same request. */
+  text: string;
   language: string;
   autoFocus: boolean;
   onChange: (text: string) => void;
@@ -39,7 +39,7 @@ export function Editor(props: IEditorProps): JSX.Element {
   const support = useLanguage(props.language);
 
   useLayoutEffect(() => {
-    const { initial, autoFocus } = latest.current;
+    const { text, autoFocus } = latest.current;
     const bind = (key: string, act: 'onSubmit' | 'onEscape') => ({
       key,
       run: (): boolean => (latest.current[act](), true)
@@ -54,14 +54,16 @@ export function Editor(props: IEditorProps): JSX.Element {
       syntax.of([]),
       indentUnit.of('    '),
       // CodeMirror would show a lone carriage return as a line break, which it may not be.
-      /\r(?!\n)/.test(initial) ? EditorState.lineSeparator.of('\n') : [],
+      /\r(?!\n)/.test(text) ? EditorState.lineSeparator.of('\n') : [],
       EditorView.lineWrapping,
       EditorView.contentAttributes.of({ 'aria-label': 'The code to approve', tabindex: '0' }),
-      EditorView.updateListener.of(
-        ({ docChanged, state }) => docChanged && latest.current.onChange(state.doc.toString())
-      )
+      EditorView.updateListener.of(({ docChanged, state, transactions }) => {
+        if (docChanged && !transactions.some(one => one.annotation(Transaction.remote))) {
+          latest.current.onChange(state.doc.toString());
+        }
+      })
     ];
-    const editor = new EditorView({ parent: host.current!, doc: initial, extensions });
+    const editor = new EditorView({ parent: host.current!, doc: text, extensions });
     view.current = editor;
     if (autoFocus) {
       editor.focus();
@@ -72,6 +74,14 @@ export function Editor(props: IEditorProps): JSX.Element {
     () => view.current!.dispatch({ effects: syntax.reconfigure(support ?? []) }),
     [syntax, support]
   );
+  useLayoutEffect(() => {
+    const { state } = view.current!;
+    const insert = state.toText(props.text);
+    if (!insert.eq(state.doc)) {
+      const changes = { from: 0, to: state.doc.length, insert };
+      view.current!.dispatch({ changes, annotations: Transaction.remote.of(true) });
+    }
+  }, [props.text]);
 
   return <div ref={host} className="jp-Agent-editor" onKeyDown={keepKeys} />;
 }

@@ -10,7 +10,7 @@ const MASK = '[secret]';
 const lines = (text: string): string => text.replaceAll('\r\n', '\n');
 
 /** A warning, for as long as the request's cells differ from what the agent saw. */
-export function Outdated({ request }: { request: IRequest }): JSX.Element {
+export function Outdated({ request, edited }: { request: IRequest; edited: boolean }): JSX.Element {
   const [, redraw] = useReducer((count: number) => count + 1, 0);
   const cells = useServices().findCells(request.notebook ?? '', request.cells);
   useEffect(() => {
@@ -24,7 +24,8 @@ export function Outdated({ request }: { request: IRequest }): JSX.Element {
     <Message tone="warn">
       {changed &&
         `${cells.length > 1 ? 'A' : 'The'} cell has changed since this was proposed. ` +
-          'If you approve, the agent starts this step again from the new text.'}
+          `If you approve, ${edited ? 'your edit is not used, and ' : ''}` +
+          'the agent starts this step again from the new text.'}
     </Message>
   );
 }

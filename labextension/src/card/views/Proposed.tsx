@@ -3,14 +3,19 @@
 import React, { useMemo } from 'react';
 
 import type { IPlan, IRequest } from '../protocol';
+import { rendersFaithfully } from '../state/faithful';
 import { rowsOf } from '../state/listing';
 import { byWhom, counted, moment } from '../state/wording';
 import { Code, Visible } from './Code';
 import { ActionButton, scrollable } from './controls';
 import { useAction } from './hooks';
+import { Markdown } from './Markdown';
 import { Phrase } from './Phrase';
 import { useServices } from './services';
 import { Whole } from './Whole';
+
+/** As in code.css. Fewer lines overflow only by wrapping, and their number then says nothing. */
+const LINES_IN_BOX = 13;
 
 function Place({ request: { path, notebook, cells } }: { request: IRequest }): JSX.Element {
   const services = useServices();
@@ -66,7 +71,7 @@ export function Asker({
   }
   // A guest picks their own name, but not their id.
   const by = guest ? (person.name ? `${person.name} (${person.id})` : person.id) : null;
-  const asked = `Asked ${byWhom({ by, where: person.where })}`;
+  const asked = `Turn started ${byWhom({ by, where: person.where })}`;
   const session = named && [`“${session_name || 'New session'}”`, model];
   return (
     <div className="jp-Agent-asker" data-guest={guest}>
@@ -87,8 +92,8 @@ export function Listing({
     const rows = rowsOf(code, before);
     const changed = rows.filter(row => row.change !== 'same').length;
     const all =
-      rows.length > 1 ? `Show all ${counted(rows.length, 'line')}` : 'Show the whole line';
-    return changed && changed < rows.length ? `${all}, ${changed} changed` : all;
+      rows.length > LINES_IN_BOX ? `Show all ${counted(rows.length, 'line')}` : 'Show all the code';
+    return changed && changed < rows.length ? `${all}, ${counted(changed, 'line')} changed` : all;
   }, [code, before]);
   return (
     <Whole label={label}>
@@ -100,13 +105,18 @@ export function Listing({
 /** The model's words can be long, but the server's list of what is allowed is never folded. */
 export function Plan({ plan, grants }: { plan: IPlan; grants: readonly string[] }): JSX.Element {
   const { summary, risks, category } = plan;
+  const formatted = useMemo(() => rendersFaithfully(summary), [summary]);
   return (
     <>
       <Whole label="Show the whole plan">
         <div className="jp-Agent-plan" role="group" aria-label="The agent's plan" {...scrollable}>
-          <p>
-            <Visible text={summary} />
-          </p>
+          {formatted ? (
+            <Markdown text={summary} />
+          ) : (
+            <p>
+              <Visible text={summary} />
+            </p>
+          )}
           {Object.entries({ Risks: risks, Category: category }).map(
             ([name, text]) =>
               text && (

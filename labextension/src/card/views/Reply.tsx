@@ -5,13 +5,15 @@ import { useAction } from './hooks';
 
 interface IReplyProps {
   draft: string;
+  /** A request waits that a reply would cancel. */
+  cancels: boolean;
   setDraft: React.Dispatch<React.SetStateAction<string>>;
   send: (text: string) => Promise<void>;
   /** Called at the first keystroke of each reply. */
   prepare: () => void;
 }
 
-export function Reply({ draft, setDraft, send, prepare }: IReplyProps): JSX.Element {
+export function Reply({ draft, cancels, setDraft, send, prepare }: IReplyProps): JSX.Element {
   const { busy, problem, run } = useAction();
   const onChange = (text: string): void => {
     if (!draft) {
@@ -30,7 +32,13 @@ export function Reply({ draft, setDraft, send, prepare }: IReplyProps): JSX.Elem
   return (
     <div className="jp-Agent-reply">
       <div className="jp-Agent-row">
-        <TextBox label="Reply to the agent" value={draft} onChange={onChange} onSubmit={submit} />
+        <TextBox
+          label="Reply to the agent"
+          placeholder={cancels ? 'A reply cancels the request' : undefined}
+          value={draft}
+          onChange={onChange}
+          onSubmit={submit}
+        />
         <ActionButton
           look={draft.trim() ? 'primary' : 'plain'}
           busy={busy || !draft.trim()}

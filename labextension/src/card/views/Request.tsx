@@ -3,12 +3,12 @@ import { flushSync } from 'react-dom';
 
 import { AgentError } from '../../connection';
 import type { IDecision, IRequest, Surface } from '../protocol';
-import { type IAnswerDraft, keepDraft, readDraft } from '../state/drafts';
+import type { IAnswerDraft } from '../state/drafts';
 import { hidesCharacters, spelledOut } from '../state/listing';
 import { Choices, FORMS } from './Answers';
 import { Visible } from './Code';
 import { ActionButton, focusCard, Message } from './controls';
-import { useAction } from './hooks';
+import { useAction, useWatched } from './hooks';
 import { Outdated } from './Outdated';
 import { Phrase } from './Phrase';
 import { Asker, Heading, Listing, Plan } from './Proposed';
@@ -35,13 +35,13 @@ function Warnings({ request, code }: { request: IRequest; code: string }): JSX.E
     <>
       <Message>
         {orphaned &&
-          'The server restarted while this waited. If you approve, the agent goes on with a new kernel.'}
+          'The server restarted while this waited. If you approve, the agent goes on with a new kernel. A new message cancels this request.'}
       </Message>
       <Message tone="warn">{caution && <Visible text={caution} />}</Message>
       <Message tone="warn">
         {hides && 'This holds invisible characters. Each is shown by its number.'}
       </Message>
-      <Outdated request={request} />
+      <Outdated request={request} edited={code !== request.code} />
     </>
   );
 }
@@ -50,30 +50,30 @@ function Warnings({ request, code }: { request: IRequest; code: string }): JSX.E
 export function Request(props: IRequestProps): JSX.Element {
   const { request, where, named = false, codeAbove, onSettled } = props;
   const { id, title, code, before, plan, grants } = request;
-  const { connection } = useServices();
+  const { drafts } = useServices();
   const { busy, problem, run } = useAction();
-  const [{ draft, opened }, setForm] = useState(() => ({ draft: readDraft(id), opened: false }));
+  const draft = useWatched(drafts.changed, () => drafts.get(id));
+  // Each view of the request shows its form, but only the one that was used takes the focus.
+  const written = useRef<IAnswerDraft | null>(null);
   const box = useRef<HTMLDivElement>(null);
 
   const write = (next: IAnswerDraft | null): void => {
-    keepDraft(id, next);
+    written.current = next;
     if (next) {
-      setForm({ draft: next, opened: true });
+      drafts.set(id, next);
     } else {
-      flushSync(() => setForm({ draft: null, opened: false }));
+      flushSync(() => drafts.set(id, null));
       box.current!.querySelector<HTMLElement>(`[name=${draft!.form}]`)?.focus();
     }
   };
   const post = async (decision: IDecision): Promise<void> => {
     const focused = document.activeElement as HTMLElement;
     focusCard(box.current);
-    keepDraft(id, draft && { ...draft, sent: true });
     try {
-      await connection.request('POST', `approvals/${id}`, { ...decision, where });
+      await drafts.answer(id, decision, where);
       onSettled(null);
     } catch (error) {
       if (!(error instanceof AgentError && error.status === CONFLICT)) {
-        keepDraft(id, draft);
         focused.focus();
         throw error;
       }
@@ -103,7 +103,7 @@ export function Request(props: IRequestProps): JSX.Element {
         !editing && !codeAbove && (code || before) && <Listing request={request} />
       )}
       {Form ? (
-        <Form {...answering} text={draft.text} opened={opened} />
+        <Form {...answering} text={draft.text} opened={draft === written.current} />
       ) : (
         <Choices {...answering} />
       )}

@@ -6,7 +6,7 @@ import type { Rules } from '../state/rules';
 import { byWhom, moment } from '../state/wording';
 import { ActionButton, focusCard, Message } from './controls';
 import { useAction, useFeed } from './hooks';
-import { Phrase } from './Phrase';
+import { Phrase, RulePhrase } from './Phrase';
 
 /** The rules in force, each with its way out. */
 export function RuleList({ rules, where }: { rules: Rules; where: Surface }): JSX.Element {
@@ -23,7 +23,7 @@ export function RuleList({ rules, where }: { rules: Rules; where: Surface }): JS
           {value.map(rule => (
             <li key={rule.id}>
               <div>
-                <Phrase text={rule.text} />
+                <RulePhrase text={rule.text} />
                 <div className="jp-Agent-facts">
                   {rule.sessionName && <Phrase text={`“${rule.sessionName}”`} />}
                   <Phrase text={`Made ${byWhom(rule)}`} />

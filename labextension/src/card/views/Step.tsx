@@ -8,11 +8,13 @@ import {
 } from '@jupyterlab/ui-components';
 import React, { memo, useState } from 'react';
 
+import { gistOf } from '../state/listing';
 import type { IStep } from '../state/turn';
 import { isRoutine } from '../state/wording';
 import { Code, Visible } from './Code';
-import { ActionButton, Icon, Message, scrollable } from './controls';
+import { ActionButton, copyText, Icon, Message, scrollable } from './controls';
 import { useAction } from './hooks';
+import { Phrase } from './Phrase';
 import { useServices } from './services';
 import { Verdict } from './Verdict';
 
@@ -27,15 +29,34 @@ const STATES = {
   interrupted: { icon: stopIcon, label: 'Stopped' }
 };
 
-/** One line that tells this step from its neighbours, which often have the same title. */
-function gist({ proposal, note }: IStep): string {
+function gist({ proposal: { path, code, before } }: IStep): string {
   // A delete has no code but that which goes.
-  const code = proposal.code || (proposal.before ?? '');
-  const line = /^[^\S\n]*(?!import |from |\s)(.{1,200})/m.exec(code)?.[1];
-  return note ? `“${note}”` : (proposal.path ?? line ?? code.slice(0, 200));
+  return path ?? gistOf(code || (before ?? ''));
 }
 
-function Details({ step: { proposal, result, note, decided } }: { step: IStep }): JSX.Element {
+/** What a person did about the step, unless that was a plain approval. */
+function Remarks({ step: { decided, note, unusedEdit } }: { step: IStep }): JSX.Element {
+  return (
+    <>
+      {decided && !isRoutine(decided) && <Verdict request={decided} />}
+      {note && (
+        <div className="jp-Agent-verdict" role="note">
+          <Phrase text={`“${note.replace(/\s+/g, ' ')}”`} />
+        </div>
+      )}
+      {unusedEdit && (
+        <div className="jp-Agent-verdict" role="note">
+          Your edit was not used.{' '}
+          <ActionButton look="quiet" onClick={() => copyText(unusedEdit)}>
+            Copy my edit
+          </ActionButton>
+        </div>
+      )}
+    </>
+  );
+}
+
+function Details({ step: { proposal, result, decided } }: { step: IStep }): JSX.Element {
   const { code, language, before } = proposal;
   const images = result?.images ?? 0;
   return (
@@ -47,7 +68,6 @@ function Details({ step: { proposal, result, note, decided } }: { step: IStep })
           {result.text}
         </div>
       )}
-      {note && !result?.text.includes(note) && <Message>The note: {note}</Message>}
       {images > 0 && (
         <span className="jp-Agent-quiet">
           The model was shown {images === 1 ? 'an image' : `${images} images`}.
@@ -102,7 +122,7 @@ export const Step = memo(function Step({ step }: { step: IStep }) {
           </ActionButton>
         )}
       </div>
-      {step.decided && !isRoutine(step.decided) && <Verdict request={step.decided} />}
+      <Remarks step={step} />
       <Message>{showing.problem}</Message>
       {open && <Details step={step} />}
     </div>

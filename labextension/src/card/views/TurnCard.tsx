@@ -4,7 +4,7 @@ import React, { useState } from 'react';
 import type { ISnapshot } from '../state/feed';
 import type { ISaved } from '../state/saved';
 import type { IThread, Thread } from '../state/thread';
-import { isOpen, statusOf, totalUsage } from '../state/turn';
+import { isOpen, isOrphaned, statusOf, totalUsage } from '../state/turn';
 import { Agent, Answered, Recording, Usage } from './About';
 import { ActionButton, Message } from './controls';
 import { type CardStatus, Frame } from './Frame';
@@ -129,6 +129,7 @@ export function TurnCard({ thread, saved, showing }: ITurnCardProps): JSX.Elemen
       {(draft || turns.some(turn => !turn.outcome?.reason)) && (
         <Reply
           draft={draft}
+          cancels={turns.some(isOrphaned)}
           setDraft={setDraft}
           send={text => thread.send(text)}
           prepare={() => thread.prepare()}

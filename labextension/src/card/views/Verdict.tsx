@@ -2,7 +2,7 @@ import React from 'react';
 
 import type { IRequest } from '../protocol';
 import { verdictOn } from '../state/wording';
-import { Phrase } from './Phrase';
+import { Phrase, RulePhrase } from './Phrase';
 
 /** What became of a request, by whom and where. `about` names one that has no step beside it. */
 export function Verdict({ request, about }: { request: IRequest; about?: string }): JSX.Element {
@@ -14,7 +14,7 @@ export function Verdict({ request, about }: { request: IRequest; about?: string 
           {' · '}
         </>
       )}
-      <Phrase text={verdictOn(request)} />
+      <RulePhrase text={verdictOn(request)} />
     </div>
   );
 }

@@ -1,3 +1,4 @@
+import { Clipboard } from '@jupyterlab/apputils';
 import { Button, type LabIcon } from '@jupyterlab/ui-components';
 import React, { type KeyboardEvent, type ReactNode } from 'react';
 
@@ -6,6 +7,13 @@ export function keepKeys(event: KeyboardEvent): void {
   if (!((event.ctrlKey || event.metaKey) && event.key === 's')) {
     event.stopPropagation();
   }
+}
+
+/** Lab's way of copying takes the focus, which this gives back. */
+export function copyText(text: string): void {
+  const focused = document.activeElement as HTMLElement;
+  Clipboard.copyToSystem(text);
+  focused.focus({ preventScroll: true });
 }
 
 /** For an area that scrolls, so that the keyboard can scroll it. */
@@ -86,6 +94,7 @@ export function Message({ tone = 'info', children }: IMessageProps): JSX.Element
 
 interface ITextBoxProps {
   label: string;
+  placeholder?: string;
   value: string;
   autoFocus?: boolean;
   onChange: (value: string) => void;
@@ -112,7 +121,7 @@ export function TextBox(props: ITextBoxProps): JSX.Element {
       <textarea
         rows={1}
         aria-label={props.label}
-        placeholder={props.label}
+        placeholder={props.placeholder ?? props.label}
         value={props.value}
         autoFocus={props.autoFocus}
         onChange={event => props.onChange(event.target.value)}

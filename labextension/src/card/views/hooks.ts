@@ -1,3 +1,4 @@
+import type { ISignal } from '@lumino/signaling';
 import { useCallback, useEffect, useMemo, useState, useSyncExternalStore } from 'react';
 
 import type { IAgentConnection } from '../../connection';
@@ -22,6 +23,18 @@ export function useFeed<T>(feed: Feed<T>): ISnapshot<T> {
     [feed]
   );
   return useSyncExternalStore(subscribe, () => feed.snapshot);
+}
+
+/** Unlike a feed, this draws at once, or a text box would lose its caret. */
+export function useWatched<T>(changed: ISignal<unknown, void>, read: () => T): T {
+  const subscribe = useCallback(
+    (redraw: () => void) => {
+      changed.connect(redraw);
+      return () => void changed.disconnect(redraw);
+    },
+    [changed]
+  );
+  return useSyncExternalStore(subscribe, read);
 }
 
 /** A feed that lasts as long as the view and its `key`. */

@@ -57,6 +57,12 @@ export class Review {
     return list.find(({ id }) => id === cursor.id) ?? list[cursor.index] ?? list[0];
   }
 
+  /** False once each change that is left of the current turn has been tried, and stays. */
+  get undoable(): boolean {
+    const turn = this.current?.turn;
+    return this.list.some(change => change.turn === turn && !this.obstacles.has(change.id));
+  }
+
   /** How many changes `redo` would bring back. */
   get redoable(): number {
     return this.reverts.at(-1)?.length ?? 0;
@@ -150,6 +156,7 @@ export class Review {
     if (done.length) {
       this.reverts.push(inverse(now, done, result));
     }
+    done.forEach(({ id }) => this.obstacles.delete(id));
     result.obstacles.forEach((obstacle, id) => this.obstacles.set(id, obstacle));
     // The file comes first: a change that is recorded as reverted has no mark to find it by.
     await this.notebook.write(result);

@@ -58,21 +58,23 @@ export function ReviewBar({ review }: { review: Review }): JSX.Element {
                 <ActionButton busy={busy} onClick={() => void review.keepAll()}>
                   Keep all
                 </ActionButton>
-                <ActionButton
-                  busy={busy}
-                  title={severalTurns ? 'Revert the turn that made the change shown' : undefined}
-                  onClick={() => void review.undoTurn()}
-                >
-                  {severalTurns ? 'Undo this change’s turn' : 'Undo the turn'}
-                </ActionButton>
+                {review.undoable && (
+                  <ActionButton
+                    busy={busy}
+                    title={severalTurns ? 'Revert the turn that made the change shown' : undefined}
+                    onClick={() => void review.undoTurn()}
+                  >
+                    {severalTurns ? 'Undo this change’s turn' : 'Undo the turn'}
+                  </ActionButton>
+                )}
               </span>
             </>
           )}
         </div>
         <IconButton icon={closeIcon} label="Close the review" onClick={() => review.close()} />
       </div>
-      <div className="jp-Agent-row jp-Agent-report" aria-live="polite">
-        {report && inWords(report)}
+      <div className="jp-Agent-report" aria-live="polite">
+        {report && `${inWords(report)} `}
         {review.redoable > 0 && (
           <ActionButton look="quiet" busy={busy} onClick={() => void review.redo()}>
             {report?.verb === 'Reverted' && report.done

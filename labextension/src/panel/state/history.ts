@@ -41,6 +41,13 @@ export function isFreeRead({ action, reason }: IEntry): boolean {
   return action === 'allowed' && reason === 'reading is free';
 }
 
+/** Whether `by` is whose message started the turn, and not someone who decided anything. */
+export function namesStarter(entry: IEntry): boolean {
+  const { action, reason } = entry;
+  const byMode = action === 'allowed' && /^\S+ mode$/.test(reason ?? '');
+  return action === 'requested' || action === 'refused' || byMode || isFreeRead(entry);
+}
+
 /** Each run of free reads is one group, and any other entry is a group of its own. */
 export function grouped(entries: readonly IEntry[]): IEntry[][] {
   const groups: IEntry[][] = [];

@@ -2,14 +2,15 @@ import { caretRightIcon } from '@jupyterlab/ui-components';
 import React, { memo, type ReactNode, useEffect, useState } from 'react';
 
 import type { IRequest } from '../../card/protocol';
+import { gistOf } from '../../card/state/listing';
 import { byWhom, capitalised, counted, moment } from '../../card/state/wording';
-import { Code } from '../../card/views/Code';
+import { Code, Visible } from '../../card/views/Code';
 import { ActionButton, focusCard, Icon, Message } from '../../card/views/controls';
 import { useAction, useFeed, useOwnFeed } from '../../card/views/hooks';
-import { Phrase } from '../../card/views/Phrase';
+import { Phrase, RulePhrase } from '../../card/views/Phrase';
 import { Listing, Plan } from '../../card/views/Proposed';
 import { useServices } from '../../card/views/services';
-import { grouped, History, type IEntry, isFreeRead } from '../state/history';
+import { grouped, History, type IEntry, isFreeRead, namesStarter } from '../state/history';
 import { useHost } from './host';
 import { nameOf } from './State';
 
@@ -65,17 +66,18 @@ interface IRowProps {
   label: string;
   time: string;
   title: string;
+  code?: string | null;
   facts?: (string | null | undefined)[];
   /** What a click unfolds. */
   children?: ReactNode;
 }
 
-function Row({ action, label, time, title, facts = [], children }: IRowProps): JSX.Element {
+function Row({ action, label, time, title, code, facts = [], children }: IRowProps): JSX.Element {
   const [open, setOpen] = useState(false);
   const head = (
     <>
       <span>
-        <strong>{label}</strong> <Phrase text={title} />
+        <strong>{label}</strong> <RulePhrase text={title} />
       </span>
       {children && <Icon icon={caretRightIcon} />}
     </>
@@ -89,11 +91,16 @@ function Row({ action, label, time, title, facts = [], children }: IRowProps): J
       ) : (
         <div>{head}</div>
       )}
+      {code && !open && (
+        <div className="jp-Agent-gist">
+          <Visible text={gistOf(code)} />
+        </div>
+      )}
       <div className="jp-Agent-facts">
         <time dateTime={time} title={new Date(time).toLocaleString('en')}>
           {moment(time)}
         </time>
-        {facts.map((fact, at) => fact && <Phrase key={at} text={fact} />)}
+        {facts.map((fact, at) => fact && <RulePhrase key={at} text={fact} />)}
       </div>
       {open && <div className="jp-Agent-auditDetails">{children}</div>}
     </li>
@@ -104,11 +111,12 @@ const Entry = memo(function Entry({ entry, session }: { entry: IEntry; session?:
   const { action, time, title, target, reason, approval, code } = entry;
   const why = reason && action === 'denied' ? `“${reason}”` : reason;
   const place = target && !`${title} ${reason}`.includes(target) ? target : null;
+  const who = byWhom(entry);
   return (
     <Row
-      {...{ action, time, title }}
+      {...{ action, time, title, code }}
       label={ACTIONS[action] ?? capitalised(action)}
-      facts={[byWhom(entry), why, place, session]}
+      facts={[who && namesStarter(entry) ? `turn started ${who}` : who, why, place, session]}
     >
       {(approval || code) && <Details entry={entry} />}
     </Row>

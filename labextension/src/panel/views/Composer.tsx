@@ -2,13 +2,15 @@ import { stopIcon } from '@jupyterlab/ui-components';
 import React, { useRef, useState } from 'react';
 
 import type { Attachment } from '../../card/protocol';
+import { isOrphaned } from '../../card/state/turn';
 import { ActionButton, focusCard } from '../../card/views/controls';
+import { useWatched } from '../../card/views/hooks';
 import { imageIcon, sendIcon } from '../icons';
 import { isBusy } from '../state/directory';
 import { identity } from '../state/drafts';
 import { IMAGE_TYPES } from '../state/images';
 import { Chip } from './Chip';
-import { useHost, useStore, useWatched } from './host';
+import { useHost, useStore } from './host';
 import { IconButton } from './IconButton';
 import { Input } from './Input';
 import { Meter } from './Meter';
@@ -51,7 +53,13 @@ export function Composer({ cutOff }: { cutOff: boolean }): JSX.Element {
   const [along, dismiss] = useAlong(notebook);
   const named = draft.attachments.map(identity);
   const chips = [...along.filter(one => !named.includes(identity(one))), ...draft.attachments];
+  const cancels = useWatched(
+    (feeds?.conversation ?? model).changed,
+    () => !!feeds?.conversation.snapshot.value?.turns.some(isOrphaned)
+  );
   const busy = isBusy(session);
+  const queues = busy && !cancels;
+  const invitation = queues ? 'Queue a message' : 'Ask, @ to attach, / for commands';
 
   // The active cell goes with every message, but a selection with one.
   const submit = (): void => void model.submit(along, () => surroundings.set({ selection: '' }));
@@ -76,7 +84,7 @@ export function Composer({ cutOff }: { cutOff: boolean }): JSX.Element {
         <Input
           draft={draft}
           notebook={notebook}
-          placeholder={busy ? 'Queue a message' : 'Ask, @ to attach, / for commands'}
+          placeholder={cancels ? 'A message cancels the request' : invitation}
           onSubmit={submit}
         />
         <div className="jp-Agent-tools">
@@ -100,7 +108,7 @@ export function Composer({ cutOff }: { cutOff: boolean }): JSX.Element {
             primary
             icon={sendIcon}
             label="Send"
-            title={`${busy ? 'Queue' : 'Send'} (${sendWith})`}
+            title={`${queues ? 'Queue' : 'Send'} (${sendWith})`}
             idle={sending || !draft.text.trim()}
             onClick={submit}
           />

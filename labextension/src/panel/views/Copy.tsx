@@ -1,11 +1,11 @@
-import { Clipboard } from '@jupyterlab/apputils';
 import { addBelowIcon, checkIcon, copyIcon } from '@jupyterlab/ui-components';
 import React, { useState } from 'react';
 
 import { Code } from '../../card/views/Code';
-import { useElapsed } from '../../card/views/hooks';
+import { copyText } from '../../card/views/controls';
+import { useElapsed, useWatched } from '../../card/views/hooks';
 import type { IFenceProps } from '../../card/views/Markdown';
-import { useHost, useWatched } from './host';
+import { useHost } from './host';
 import { IconButton } from './IconButton';
 
 const TICK_MS = 1500;
@@ -14,9 +14,7 @@ export function CopyButton({ text, label }: { text: string; label: string }): JS
   const [copies, setCopies] = useState(0);
   const fresh = !useElapsed(TICK_MS, copies) && copies > 0;
   const copy = (): void => {
-    const focused = document.activeElement as HTMLElement;
-    Clipboard.copyToSystem(text);
-    focused.focus({ preventScroll: true });
+    copyText(text);
     setCopies(copies + 1);
   };
   return (

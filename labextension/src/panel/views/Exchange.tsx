@@ -31,7 +31,7 @@ function Asked({ turn, notebook }: Pick<IExchangeProps, 'turn' | 'notebook'>): J
   // A prompt from elsewhere may have a mode of its own, which the picker does not show.
   const mode = turn.agent?.mode ?? 'ask';
   if (origin === 'approval') {
-    return <div className="jp-Agent-aside">The agent goes on after your approval.</div>;
+    return <div className="jp-Agent-aside">The agent goes on after your answer.</div>;
   }
   return (
     <>
@@ -70,7 +70,7 @@ function ReviewButton(props: { turn: string; notebook: string; feed: Unreviewed 
 
 function Afterwards({ turn, notebook, isLast }: IExchangeProps): JSX.Element {
   const { model } = useHost();
-  const { status, answer, reason, changes } = turn.outcome!;
+  const { status, answer, reason } = turn.outcome!;
   const failed = status === 'error' || status === 'limited';
   // The panel has neither a sent image nor the options of a prompt from elsewhere.
   const repeatable =
@@ -86,7 +86,7 @@ function Afterwards({ turn, notebook, isLast }: IExchangeProps): JSX.Element {
       {status === 'interrupted' && !turn.parked && (
         <span className="jp-Agent-quiet">{turn.agent ? 'Stopped' : 'Stopped before it began'}</span>
       )}
-      {!!changes && notebook && model.value.feeds && (
+      {notebook && model.value.feeds && (
         <ReviewButton turn={turn.id} notebook={notebook} feed={model.value.feeds.unreviewed} />
       )}
       {isLast && reason === 'no_runtime' && (

@@ -155,10 +155,21 @@ function Screens(): JSX.Element | null {
 
 /** The focus that the panel itself is given goes on to its input. */
 export function Panel(): JSX.Element {
+  const { model } = useHost();
+  const onKeyDown = ({ key, target }: React.KeyboardEvent): void => {
+    // A form would lose what was typed, and in a search Escape clears the words first.
+    const isList = ['ledger', 'sessions'].includes(model.value.screen);
+    const searching =
+      target instanceof HTMLInputElement && target.type === 'search' && target.value;
+    if (key === 'Escape' && isList && !searching) {
+      model.go('chat');
+    }
+  };
   return (
     <div
       className="jp-Agent-panel"
       tabIndex={-1}
+      onKeyDown={onKeyDown}
       onFocus={({ target, currentTarget }) => target === currentTarget && focusInput(target)}
     >
       <Screens />

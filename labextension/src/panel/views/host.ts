@@ -1,6 +1,6 @@
-import type { ISignal } from '@lumino/signaling';
-import { createContext, useCallback, useContext, useSyncExternalStore } from 'react';
+import { createContext, useContext } from 'react';
 
+import { useWatched } from '../../card/views/hooks';
 import type { IMentionable } from '../state/completion';
 import type { PanelModel } from '../state/model';
 import type { Store } from '../state/store';
@@ -33,18 +33,6 @@ export const Host = createContext<IHost | null>(null);
 
 export function useHost(): IHost {
   return useContext(Host)!;
-}
-
-/** Unlike a feed, this draws at once, or a text box would lose its caret. */
-export function useWatched<T>(changed: ISignal<unknown, void>, read: () => T): T {
-  const subscribe = useCallback(
-    (redraw: () => void) => {
-      changed.connect(redraw);
-      return () => void changed.disconnect(redraw);
-    },
-    [changed]
-  );
-  return useSyncExternalStore(subscribe, read);
 }
 
 export function useStore<T extends object>(store: Store<T>): T {
