@@ -11,15 +11,17 @@ from ..people import Person
 from ..sessions.records import Records
 from .connection import Connection
 from .delivery import lacks_code
-from .engagement import Typed, answer_in
+from .engagement import Typed, answer_in, sounds_like_an_answer
 from .outbox import Item, Outbox
 from .protocol import Adapter, Click, Incoming, Rejected
 from .relay import Relay
+from .routing import linked
 from .threads import Address
 from .whispers import Whispers
 
 LOOK_BACK = 100  # messages, for the card that a typed answer follows
 LATE_SECONDS = 60
+MOST_POINTED_TO = 5
 
 
 class Answers:
@@ -34,6 +36,7 @@ class Answers:
     ) -> None:
         self._approvals, self._records, self._outbox = approvals, records, outbox
         self._relay, self._whispers, self._background = relay, whispers, background
+        self._told: set[tuple[str, str]] = set()  # who knows that this request holds them up
 
     def clicked(self, connection: Connection, click: Click) -> None:
         async def answer(adapter: Adapter) -> None:
@@ -70,12 +73,7 @@ class Answers:
         if typed is None:
             return False
         address = Address.of(connection.name, message.place)
-        cards = [
-            card
-            for approval in self._approvals.find("pending")
-            for card in self._outbox.about(approval.id)
-            if card.address == address or (is_beside and card.address[:2] == address[:2])
-        ]
+        cards = [card for card in self._waiting(address) if is_beside or card.address == address]
         try:
             if not cards:
                 last = self._outbox.last_card(*address[:2], None if is_beside else address.thread)
@@ -85,8 +83,51 @@ class Answers:
                 raise Conflict("Several requests wait. Use the buttons on the one that you mean.")
             await self._answer_typed(connection, adapter, message, typed, cards[0])
         except (Conflict, Forbidden, NotFound, Rejected) as error:
-            self._whispers.tell(adapter, message.place, message.sender, str(error))
+            self._whispers.answer(adapter, message, str(error))
         return True
+
+    async def refuse_if_astray(self, adapter: Adapter, address: Address, text: str) -> None:
+        """A "yes" that missed the card's thread must not open a session of its own."""
+        if sounds_like_an_answer(text) and (cards := self._waiting(address)):
+            links = [
+                await linked(adapter, card.address, "its thread")
+                for card in cards[:MOST_POINTED_TO]
+            ]
+            raise AgentError(
+                "That was not taken for an answer. A request waits: use the buttons on its card,"
+                f" or type `approve` or `deny` in {' or '.join(links)}."
+            )
+
+    def holds_up(self, adapter: Adapter, message: Incoming, address: Address, turn: str) -> bool:
+        """Whether the message is queued behind a request. Its sender is told so, once for each."""
+        record = self._records.turn(turn)
+        waiting = self._approvals.find("pending", record.session)
+        if not (waiting and record.status == "queued"):
+            return False
+        request = waiting[0].id
+        if (request, message.sender) not in self._told:
+            pending = {approval.id for approval in self._approvals.find("pending")}
+            self._told = {each for each in self._told if each[0] in pending}
+            self._told.add((request, message.sender))
+            text = "A request waits for an answer, and your message is queued behind it."
+            if record.sender.is_owner:
+                is_here = any(card.address == address for card in self._outbox.about(request))
+                how = "use its buttons, or type approve or deny" if is_here else "go to Jupyter"
+                text += f" To answer, {how}."
+            if message.is_direct:
+                self._outbox.say(address, f"{turn}.held", text)
+            else:
+                self._whispers.answer(adapter, message, text)
+        return True
+
+    def _waiting(self, address: Address) -> list[Item]:
+        """The open cards in any thread of this chat."""
+        return [
+            card
+            for approval in self._approvals.find("pending")
+            for card in self._outbox.about(approval.id)
+            if card.address[:2] == address[:2]
+        ]
 
     async def _answer_typed(
         self, connection: Connection, adapter: Adapter, message: Incoming, typed: Typed, card: Item

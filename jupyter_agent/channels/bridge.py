@@ -12,7 +12,7 @@ from ..errors import AgentError, Conflict, Forbidden, TooLarge
 from ..sessions.records import Records, Session
 from ..validation import Strict
 from .connection import Connection
-from .manager import FORM, Channels
+from .manager import HOW_TO_PAIR, HOW_TO_SET_UP, Channels
 from .outbox import Outbox
 from .protocol import Unreachable
 from .relay import Relay
@@ -62,7 +62,7 @@ class Bridge:
         if address.thread:
             raise AgentError("Name a channel. To use an existing thread, send `!attach` in it.")
         try:
-            thread, is_new = await self.thread_for(found, address, user, id, link=True)
+            thread, is_new = await self.thread_for(found, address, user, id)
         except Unreachable:
             self._outbox.withdraw(id)
             raise
@@ -94,26 +94,29 @@ class Bridge:
         return bool(threads)
 
     async def thread_for(
-        self, session: Session, top: Address, user: str | None, id: str, *, link: bool
+        self, session: Session, top: Address, user: str | None, id: str, news: str = ""
     ) -> tuple[Thread, bool]:
-        """With the same `id`, a second attempt finds the first one's opening message."""
+        """With the same `id`, a second attempt finds the first one's opening message.
+
+        A thread that opens with `news` only reports on the session, and does not drive it.
+        """
         async with self._opening:
             for thread in self._threads.of(session.id):
                 if thread.address[:2] == top[:2]:
                     return self._threads.save(replace(thread, engaged=True)), False
             connection = await self._channels.get(top.channel)
             name = label(session, is_private=user == connection.access.owner)
-            how = "continues in this thread" if link else "has news for you"
-            self._outbox.say(top, id, f"{name} {how}.")
+            self._outbox.say(top, id, f"{name} {news or 'continues in this thread.'}")
             if not ((opening := await self._outbox.arrival(id)) and connection.adapter):
                 raise Unreachable(f"{connection.title} does not answer. Try again in a moment.")
             adapter, title = connection.adapter, (session.name if user else "") or "Jupyter"
             place, url = await adapter.thread_under(top.chat, opening.messages[0][0], title), None
             with contextlib.suppress(AgentError):
                 url = await adapter.link(place)
-            linked = self._records.session(session.id).id if link else None
+            self._records.session(session.id)  # it may have been deleted meanwhile
+            linked, about = (None, session.id) if news else (session.id, None)
             address = Address.of(top.channel, place)
-            thread = Thread(address, user, linked, read_to=self._clock(), link=url)
+            thread = Thread(address, user, linked, read_to=self._clock(), link=url, about=about)
             return self._threads.save(thread), True
 
     async def send(self, message: Message) -> dict[str, Any]:
@@ -141,7 +144,7 @@ class Bridge:
         elif configured := self._channels.configured:
             connection = max(configured, key=lambda c: (bool(c.access.home), bool(c.access.owner)))
         else:
-            raise Conflict(f"No chat service is set up. Choose {FORM}.")
+            raise Conflict(f"No chat service is set up. {HOW_TO_SET_UP}")
         if connection.state in ("off", "failed"):
             self._channels.require_adapter(connection)
         return connection, target
@@ -151,7 +154,7 @@ class Bridge:
         name, service, access = connection.name, connection.settings.service, connection.access
         id, _, thread = target.partition("/")
         if not id:
-            raise Conflict(f"Nobody is paired with {connection.title} yet. Choose {FORM}.")
+            raise Conflict(f"Nobody is paired with {connection.title} yet. {HOW_TO_PAIR}")
         if service.is_user(id):
             if not access.allows_user(id):
                 raise Forbidden(f"{id} is neither the owner nor a guest.")

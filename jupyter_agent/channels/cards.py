@@ -68,6 +68,9 @@ def card(request: Request, limit: int, *, uploaded: bool) -> Card:
             choices = ("deny",)
     is_open = request["status"] == "pending"
     typed = "approve, or deny and a note" if len(choices) > 1 else "deny and a note"
+    footer = f"Or type: {typed}." if is_open else _outcome(request)
+    if is_open and request["is_for_show"]:
+        choices, footer = (), "The owner has been asked. To withdraw this, send !stop."
     return Card(
         request["id"],
         request["title"],
@@ -77,7 +80,9 @@ def card(request: Request, limit: int, *, uploaded: bool) -> Card:
         code,
         language,
         choices if is_open else (),
-        f"Or type: {typed}." if is_open else _outcome(request),
+        footer,
+        _rule(request) if request["always"] or (is_open and "always" in choices) else "",
+        request["whereabouts"] or "",
     )
 
 
@@ -113,8 +118,15 @@ def _details(request: Request) -> list[str]:
         risks = [f"Risks, in the agent's words: {plan['risks']}"] if plan["risks"] else []
         grants = [f"Approving allows: {grant}" for grant in request["grants"]]
         return [f"The agent's plan: {plan['summary']}", *risks, *grants]
-    is_relevant = request["always"] or request["status"] == "pending"
-    return [f"Always: {request['rule']}"] if is_relevant and "always" in _choices(request) else []
+    return []
+
+
+def _rule(request: Request) -> str:
+    person, rule = request["asker"]["person"], request["rule"]
+    if not person["is_owner"]:
+        rule = (person["name"] or person["id"]).join(rule.rsplit(person["id"], 1))
+    lead = "Allowed from now on" if request["always"] else "Only “Always allow” adds this rule"
+    return f"{lead}: {rule}"
 
 
 def _outcome(request: Request) -> str:

@@ -18,8 +18,16 @@ _APPROVALS: dict[str, Choice] = {
     "approve all": "rest_of_turn",
     "always": "always",
 }
-# Among other people, these may be meant for one of them.
-_DIRECT_ANSWERS: dict[str, Choice] = {"yes": "approve", "no": "deny"}
+_DIRECT_DENIAL = re.compile(r"no(?:\s*[,.;!]+|:\s|\s+[-\u2013\u2014]\s)(.*)", re.DOTALL | re.I)
+# Only what cannot turn the word around, as a question mark or a thumb down would.
+_TRIMMINGS = re.compile(
+    r"(?<=[ ,])(?:please|thanks|thank you)\b|[!.,`*👍👌✅🙏🚀🎉🙂]"
+    r"|:(?:\+1|thumbsup|ok_hand|ok|pray|rocket"
+    r"|tada|white_check_mark|heavy_check_mark|smile|smiley|slightly_smiling_face|blush|heart|clap"
+    r"|raised_hands|100|fire|skin-tone-\d):"
+)
+_EMOJI = re.compile(r":[\w+-]+:")
+_LOOSE_ANSWERS = ("ok", "okay", "sure", "yep", "yeah", "y", "n", "nope", "go ahead", "do it")
 _ASKS_FOR_THREAD = re.compile(
     r"(?:(?:please|can you|could you|would you)\s+){0,2}"
     r"(?:read|summari[sz]e|sum up|recap|review|catch up on|go through|look at)\s+"
@@ -67,12 +75,31 @@ def command_in(text: str) -> Command | None:
 
 
 def answer_in(text: str, *, is_direct: bool) -> Typed | None:
-    """Only a whole message approves, so "approve of that?" and "always use logs" do not."""
+    """Only a whole message approves, so "approve of that?" and "always use logs" do not.
+
+    Among other people, "yes" and "no" may be meant for one of them.
+    """
     if denial := _DENIAL.fullmatch(text.strip()):
         return Typed("deny", (denial[1] or "").strip())
-    words = " ".join(text.lower().split()).strip("!.`*")
-    choice = _APPROVALS.get(words) or (_DIRECT_ANSWERS.get(words) if is_direct else None)
-    return Typed(choice) if choice else None
+    words = _bare(text)
+    if choice := _APPROVALS.get(words):
+        return Typed(choice)
+    if not is_direct:
+        return None
+    if words == "yes":
+        return Typed("approve")
+    if _bare(_EMOJI.sub(" ", text)) == "no":
+        return Typed("deny")
+    denial = _DIRECT_DENIAL.fullmatch(text.strip())
+    return Typed("deny", denial[1].strip()) if denial else None
+
+
+def sounds_like_an_answer(text: str) -> bool:
+    return bool(answer_in(text, is_direct=True)) or _bare(text) in _LOOSE_ANSWERS
+
+
+def _bare(text: str) -> str:
+    return " ".join(_TRIMMINGS.sub(" ", text.strip().lower()).split())
 
 
 def asks_for_thread(text: str) -> bool:

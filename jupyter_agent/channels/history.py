@@ -52,6 +52,8 @@ def describe(found: Excerpt, access: Access, names: Mapping[str, str]) -> str:
             role = "untrusted"
         lines.append(_json({"from": name, "role": role, "text": _text(message)}))
     parts = [fill("channels/history.md", messages="\n".join(lines))] if lines else []
+    if any(message.attachments and message.author != "us" for message in found.messages):
+        parts.append(fill("channels/unsaved.md"))
     if found.has_untrusted:
         parts.append(fill("channels/untrusted.md"))
     if found.withheld:

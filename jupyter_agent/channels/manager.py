@@ -13,7 +13,8 @@ from .connection import Connection, Hearers
 from .protocol import ENTRY_POINTS, Adapter, Service
 from .settings import Settings, named_in
 
-FORM = '"Connect Slack" in the command palette'  # as messages name it
+_EITHER = 'Choose "Connect Slack" in the command palette, or run `jupyter agent slack {}`.'
+HOW_TO_SET_UP, HOW_TO_PAIR = _EITHER.format("manifest"), _EITHER.format("pair")
 
 
 class Channels:
@@ -102,7 +103,7 @@ class Channels:
         if connection.adapter:
             return connection.adapter
         if connection.state == "off":
-            raise Conflict(f"{connection.title} is not set up. Choose {FORM}.")
+            raise Conflict(f"{connection.title} is not set up. {HOW_TO_SET_UP}")
         raise Conflict(f"{connection.title} is not connected. {connection.problem or ''}".strip())
 
     async def close(self) -> None:

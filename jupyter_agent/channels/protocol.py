@@ -78,6 +78,11 @@ class Incoming:
     author: Literal["person", "bot", "us"] = "person"
     attachments: tuple[Attachment, ...] = ()
 
+    @property
+    def written_in(self) -> Place:
+        """Where its sender is looking."""
+        return Place(self.place.chat) if self.opens_thread else self.place
+
 
 Choice = Literal["approve", "rest_of_turn", "always", "edit", "deny"]
 
@@ -89,12 +94,14 @@ class Card:
     request: str  # its id, which each button carries
     title: str
     context: str  # one line: which session asks, on what, for whom
-    details: tuple[str, ...] = ()  # lines: a plan's summary and grants, or what `always` allows
+    details: tuple[str, ...] = ()  # lines: a plan's summary and grants
     caution: str = ""
     code: str = ""  # at most `Adapter.code_limit` characters, all of which must be shown
     language: str = ""
     choices: tuple[Choice, ...] = ()  # the buttons, in order. Denying may ask for a note.
     footer: str = ""  # how to answer by typing; or, with no choices left, how it was settled
+    aside: str = ""  # what "always" allows. It goes below the buttons, apart from the request.
+    notebook: str = ""  # for the notification
 
 
 @dataclass(frozen=True)
@@ -170,7 +177,7 @@ class Adapter(Protocol):
         """Our message with this key, or with an upload of this name. `since` is by our clock."""
 
     async def whisper(self, place: Place, user: str, text: str) -> None:
-        """Plain text that only this user sees."""
+        """Plain text that only this user sees. A thread that has no reply yet cannot show it."""
 
     async def react(self, place: Place, message: str, emoji: str) -> None:
         """`emoji` is a short name, such as "eyes"."""
@@ -214,8 +221,12 @@ class Service(Protocol):
 
     title: str  # "Slack"
     fields: tuple[Field, ...]  # its own; the layer adds the owner, the allow-lists and the home
+    finding_ids: Mapping[str, str]  # a sentence on where to copy a "user" id, and a "channel" id
 
     def manifest(self) -> Manifest | None: ...
+
+    def id_in(self, pasted: str) -> str:
+        """The id in a mention or a link, or in the wrong case. Anything else is left as it is."""
 
     def is_user(self, id: str) -> bool:
         """Whether this is shaped like a user's id."""

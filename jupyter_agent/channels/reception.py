@@ -21,7 +21,6 @@ from .threads import Address, Thread, Threads
 from .whispers import Whispers
 
 GUESTS_COMMANDS = ("help", "status", "stop", "thread")
-_NEED_A_SESSION = ("status", "stop")
 
 
 class Reception:
@@ -62,7 +61,7 @@ class Reception:
         except (Unreachable, sqlite3.OperationalError):
             raise
         except Forbidden as error:
-            self._whispers.tell(adapter, message.place, message.sender, str(error))
+            self._whispers.answer(adapter, message, str(error))
         except AgentError as error:
             self._reply(heard, str(error))
         except Exception:
@@ -107,6 +106,8 @@ class Reception:
         is_owner = message.sender == heard.connection.access.owner
         is_empty = message.opens_thread and not (message.text.strip() or message.attachments)
         command = Command("help", "") if is_empty else command_in(message.text)
+        if not heard.thread.session and (command is None or command.name == "thread"):
+            await self._check_opening(heard)
         if command is None:
             await self._starter.start(heard, message.text)
         elif command.name == "thread":
@@ -124,14 +125,28 @@ class Reception:
             else:
                 await self._starter.start(heard, command.text, is_command=True)
 
+    async def _check_opening(self, heard: Heard) -> None:
+        """Refuse a message that would open a session, but is meant for another."""
+        thread = heard.thread
+        await self._answers.refuse_if_astray(heard.adapter, thread.address, heard.message.text)
+        if thread.about:
+            raise AgentError(
+                "The agent was not sent that: this thread only reports on a session that others"
+                f" can read. To write to it here all the same, send `!attach {thread.about}`."
+                " For a new session, write outside this thread."
+            )
+
     def _check(self, heard: Heard, command: Command, is_owner: bool) -> None:
         found, session = self._commands.find(command.text), heard.thread.session
         if isinstance(found, Unknown) and command.name not in OWNERS_COMMANDS:
             raise AgentError(found.message.replace("/", "!"))
         if not (is_owner or command.name in GUESTS_COMMANDS):
             raise Forbidden(f"Only the owner can use !{command.name}.")
-        if command.name in _NEED_A_SESSION and not session:
-            raise AgentError("This thread has no session yet.")
+        if not (session or command.name in OWNERS_COMMANDS):
+            raise AgentError(
+                f"`!{command.name}` acts on one thread's session, and this thread has no session"
+                " yet. Send it as a reply in the thread that you mean."
+            )
         if command.name == "stop" and session and not is_owner:
             for record in self._records.turns(session):
                 if record.status in ("queued", "running") and not self._is_from(heard, record.id):

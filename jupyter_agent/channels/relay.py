@@ -20,6 +20,7 @@ from .delivery import Delivery
 from .manager import Channels
 from .outbox import Outbox
 from .threads import Address, ChatTurn, Threads
+from .wording import Wording
 
 # Each ends the message that the text before it makes.
 _BREAKS = (
@@ -40,10 +41,12 @@ class Relay:
         outbox: Outbox,
         delivery: Delivery,
         activity: Activity,
+        wording: Wording,
     ) -> None:
         self._database, self._events, self._records = database, events, records
         self._approvals, self._threads, self._outbox = approvals, threads, outbox
         self._channels, self._delivery, self._activity = channels, delivery, activity
+        self._wording = wording
         self._steps: dict[str, str] = {}  # each running turn's latest phrase
         for type in _BREAKS:
             events.listen(type, self._broke)
@@ -89,7 +92,16 @@ class Relay:
         if not self._is_owners(address):
             is_only = all(card.address == address for card in self._outbox.about(request["id"]))
             request = cards.for_others(request, is_only_card=is_only)
-        return json.dumps(request)
+        notebook = request["notebook"] or self._records.session(request["session"]).notebook
+        shown = {"whereabouts": notebook, "is_for_show": self._only_asks(request["id"], address)}
+        return json.dumps(request | shown)
+
+    def _only_asks(self, request: str, address: Address) -> bool:
+        """Its one reader is the guest who asked, and they may not answer."""
+        approval, thread = self._approvals.get(request), self._threads.at(address)
+        asker, may_approve = approval.asker.person, self._approvals.approvers.may_approve
+        is_alone = bool(thread and thread.direct_with == asker.id)
+        return is_alone and not may_approve(asker, approval.tool or "", approval.proposal)
 
     def _is_owners(self, address: Address) -> bool:
         """Nobody else can read it."""
@@ -130,7 +142,7 @@ class Relay:
             if first := self._threads.turn(request.turn):
                 fresh = ChatTurn(event["turn"], first.address, first.message, first.context, 0)
                 is_cut_off = not self._may_hear(first.address, event["session"])
-                self._threads.add_turn(replace(fresh, ended=is_cut_off))
+                self._threads.add_turn(replace(fresh, ended=is_cut_off, footer=first.footer))
 
     def _request_changed(self, event: Event) -> None:
         request = event["approval"]
@@ -170,21 +182,51 @@ class Relay:
             case "tool.finished":
                 self._show(turn, activity.THINKING)
             case "notice":
-                self._outbox.say(address, id, event["text"])
+                is_private = self._is_owners(address)
+                notice = self._wording.notice(turn.id, event["text"], is_private=is_private)
+                self._outbox.say(address, id, notice)
             case "approval.requested":
                 current = self._approvals.get(event["approval"]["id"])
                 self.show_card(self._approvals.describe(current), address)
                 self._activity.set(address, turn.id, activity.WAITING)
             case "turn.finished":
                 self._hide(turn)
-                has_spoken = bool(text.strip()) or turn.answered
-                if ending := last_words(event["status"], event["error"], has_spoken=has_spoken):
-                    self._outbox.say(address, id, ending)
+                if not self._is_stopped_with_another(turn, event):
+                    self._end(turn, id, has_spoken=bool(text.strip()) or turn.answered)
+
+    def _end(self, turn: ChatTurn, id: str, *, has_spoken: bool) -> None:
+        record, is_private = self._records.turn(turn.id), self._is_owners(turn.address)
+        ending = self._wording.last_words(record, has_spoken=has_spoken, is_private=is_private)
+        if self._wording.left_a_request(record):  # the footer would invite a message
+            self._outbox.say(turn.address, id, ending)
+        else:
+            self._say(turn, id, ending)
+
+    def _is_stopped_with_another(self, turn: ChatTurn, end: Event) -> bool:
+        """One stop gets one line: the answer to `!stop`, or else the last turn's to end."""
+        if end["status"] != "interrupted" or end["error"] or end["reason"] == "withdrawn":
+            return False
+        if not turn.relayed:  # it was still queued
+            return bool(self._threads.open_beside(turn, 1))
+        beside = self._threads.open_beside(turn)
+        return any(self._records.turn(other.id).text == "/stop" for other in beside)
+
+    def _say(self, turn: ChatTurn, id: str, text: str, about: str | None = None) -> None:
+        """With the turn's footer, if that is still owed."""
+        if footer := (self._threads.turn(turn.id) or turn).footer:
+            self._threads.update_turn(turn.id, footer="")
+        # A fence may be open, or may wrap the whole reply, and the line would change either.
+        if not text.lstrip().startswith("```") and not text.count("```") % 2 and footer:
+            text, footer = f"{text}\n\n{footer}", ""
+        if text:
+            self._outbox.say(turn.address, id, text, about)
+        if footer:
+            self._outbox.say(turn.address, f"{id}.footer", footer)
 
     def _conclude(self, turn: ChatTurn, text: str) -> None:
         self._delivery.end_stream(id := _reply_id(turn))
         if text.strip():
-            self._outbox.say(turn.address, id, text, about=self._records.turn(turn.id).session)
+            self._say(turn, id, text, self._records.turn(turn.id).session)
 
     def _hide(self, turn: ChatTurn) -> None:
         self._steps.pop(turn.id, None)
@@ -193,15 +235,6 @@ class Relay:
     def _show(self, turn: ChatTurn, phrase: str) -> None:
         self._steps[turn.id] = phrase
         self._activity.set(turn.address, turn.id, phrase)
-
-
-def last_words(status: str, error: str | None, *, has_spoken: bool) -> str:
-    """What must still be said, so that no turn ends in silence or passes for done."""
-    if status == "done":
-        return "" if has_spoken else "Done, with nothing to add."
-    if error:
-        return error
-    return "This turn was stopped." if status == "interrupted" else "This turn failed."
 
 
 def _reply_id(turn: ChatTurn) -> str:

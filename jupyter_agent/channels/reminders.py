@@ -22,9 +22,10 @@ from .manager import Channels
 from .outbox import Item, Outbox
 from .plots import Plots
 from .protocol import Adapter, Unreachable
-from .relay import Relay, last_words
-from .routing import literal
+from .relay import Relay
+from .routing import linked, literal
 from .threads import Address, Threads
+from .wording import Wording
 
 GRACE = 0.25  # of the patience, for a page to say that a turn's end is in sight
 _LONGEST_TIMER = 60.0  # a timer stands still while a laptop sleeps, and the clock does not
@@ -43,6 +44,7 @@ class Reminders:
         relay: Relay,
         outbox: Outbox,
         plots: Plots,
+        wording: Wording,
         background: Background,
         clock: Callable[[], float],
         patience: float,
@@ -51,6 +53,7 @@ class Reminders:
         self._database, self._events, self._records = database, events, records
         self._approvals, self._channels, self._threads = approvals, channels, threads
         self._bridge, self._relay, self._outbox, self._plots = bridge, relay, outbox, plots
+        self._wording = wording
         self._clock, self._patience, self._background = clock, patience, background
         self._lanes, self._news = Lanes(self._remind_next, background, interval), Waiters()
         events.listen("approval.requested", partial(self._once_started, self._requested))
@@ -167,13 +170,31 @@ class Reminders:
             return
         if any(card.address[:2] == top[:2] for card in self._outbox.about(id)):
             return
-        # What the owner writes there must not reach a conversation that others can ask about.
-        is_private = all(thread.direct_with == owner for thread in self._threads.of(session.id))
-        thread, _ = await self._bridge.thread_for(session, top, owner, key, link=is_private)
+        news = await self._news_of_shared(connection, adapter, row)
+        thread, _ = await self._bridge.thread_for(session, top, owner, key, news)
         if row["kind"] == "request":
             self._relay.show_card(self._approvals.describe(self._approvals.get(id)), thread.address)
             return
         turn = self._records.turn(id)
         await self._plots.send_kept(id, thread.address)
-        ending = last_words(turn.status, turn.error, has_spoken=bool(turn.answer))
+        ending = self._wording.last_words(turn, has_spoken=bool(turn.answer), is_private=True)
         self._outbox.say(thread.address, f"{key}.end", f"{turn.answer}\n\n{ending}".strip())
+
+    async def _news_of_shared(
+        self, connection: Connection, adapter: Adapter, row: sqlite3.Row
+    ) -> str:
+        """Empty if the session is private. If not, what the owner writes must not reach it."""
+        owner, is_request = connection.access.owner, row["kind"] == "request"
+        shared = [each for each in self._threads.of(row["session"]) if each.direct_with != owner]
+        if not shared:
+            return ""
+        news = "has a request that waits for you." if is_request else "has ended a long turn."
+        turn = self._threads.turn(self._approvals.get(row["id"]).turn if is_request else row["id"])
+        source = next((each for each in shared if turn and each.address == turn.address), None)
+        lead, source = ("It came from", source) if source else ("It is shared in", shared[0])
+        if source.address.channel != connection.name:
+            return news
+        if source.direct_with:  # a link to that would not open for the owner
+            guest = literal(await adapter.name_of(source.direct_with))
+            return f"{news} {lead} my direct chat with {guest}."
+        return f"{news} {lead} {await linked(adapter, source.address, 'a thread in a channel')}."

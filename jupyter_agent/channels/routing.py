@@ -13,7 +13,8 @@ from ..secrets import Secrets
 from ..sessions.manager import Sessions
 from ..sessions.records import Session
 from .engagement import Command
-from .threads import Thread, Threads
+from .protocol import Adapter
+from .threads import Address, Thread, Threads
 
 OWNERS_COMMANDS = ("sessions", "attach", "detach")
 MOST_LISTED = 15
@@ -22,6 +23,12 @@ MOST_LISTED = 15
 def literal(text: str) -> str:
     """Text that Markdown leaves as it is."""
     return re.sub(r"([\\`*_~\[\]<>&|#!])", r"\\\1", " ".join(text.split()))
+
+
+async def linked(adapter: Adapter, address: Address, words: str) -> str:
+    """The words, as a link to the thread if one can be had."""
+    url = await adapter.link(address.place)
+    return f"[{words}](<{url}>)" if url else words
 
 
 def label(session: Session, *, is_private: bool) -> str:
@@ -73,7 +80,7 @@ class Routing:
         if command.name == "sessions":
             return self._list(thread)
         if command.name == "detach":
-            self._threads.save(replace(thread, session=None, engaged=False))
+            self._threads.save(replace(thread, session=None, engaged=False, about=None))
             return "This thread drives no session now. Writing to me here starts a new one."
         if not (name := command.argument.strip("`")):
             raise AgentError("Write `!attach ID` or `!attach NOTEBOOK`.")
@@ -81,7 +88,7 @@ class Routing:
             session = self._sessions.get(name)
         except NotFound:
             session = await self.for_notebook(name)
-        self._threads.save(replace(thread, session=session.id, engaged=True))
+        self._threads.save(replace(thread, session=session.id, engaged=True, about=None))
         readers = {each.direct_with for each in self._threads.of(session.id)}
         where = "in its other threads" if thread.direct_with else "here"
         is_shared = None in readers or len(readers) > 1

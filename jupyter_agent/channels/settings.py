@@ -133,8 +133,9 @@ class Settings:
         """No message repeats the text, which may be a token in the wrong field."""
         what = field.label.lower()
         if field in self.service.fields:
-            return _own_value(field, unwrapped(what, text))
-        ids, most = _ids(text), MOST_IDS if field in _LISTS else 1
+            return _own_value(field, unwrapped(what, text), self.service.fields)
+        ids = list(dict.fromkeys(map(self.service.id_in, _ids(text))))
+        most = MOST_IDS if field in _LISTS else 1
         if len(ids) > most:
             raise AgentError(f"Too many ids for the {what}: give {most:,} at most.")
         is_user = field in (_OWNER, _USERS)
@@ -144,14 +145,21 @@ class Settings:
                 which = f"Entry {number} of the {what}" if field in _LISTS else f"The {what}"
                 kind = "user" if is_user else "channel"
                 raise AgentError(
-                    f"{which} is not a {self.service.title} {kind}'s id. A name will not do."
+                    f"{which} is not a {self.service.title} {kind}'s id. A name will not do. "
+                    + self.service.finding_ids[kind]
                 )
         return ",".join(ids)
 
 
-def _own_value(field: Field, text: str) -> str:
+def _own_value(field: Field, text: str, fields: tuple[Field, ...]) -> str:
     what = field.label.lower()
     if text and not text.startswith(field.prefix):
+        for other in fields:
+            if other.prefix and text.startswith(other.prefix):
+                raise AgentError(
+                    f"The tokens look swapped: the {what} starts with {field.prefix},"
+                    f" and this is the {other.label.lower()}."
+                )
         raise AgentError(f"The {what} must start with {field.prefix}")
     if not (text.isascii() and text.isprintable()):
         raise AgentError(f"The {what} is shortened, or holds a character that none has.")

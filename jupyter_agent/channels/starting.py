@@ -12,6 +12,7 @@ from ..sessions.turn import Turn
 from ..store.database import Database
 from ..templates import fill
 from . import history
+from .answers import Answers
 from .arrivals import Arrivals
 from .connection import Connection
 from .engagement import asks_for_thread
@@ -45,10 +46,11 @@ class Starter:
         arrivals: Arrivals,
         outbox: Outbox,
         whispers: Whispers,
+        answers: Answers,
     ) -> None:
         self._database, self._sessions, self._queue = database, sessions, queue
         self._threads, self._routing, self._arrivals = threads, routing, arrivals
-        self._outbox, self._whispers = outbox, whispers
+        self._outbox, self._whispers, self._answers = outbox, whispers, answers
 
     async def start(
         self, heard: Heard, text: str, *, with_strangers: bool = False, is_command: bool = False
@@ -64,10 +66,11 @@ class Starter:
         files, problems = await self._arrivals.fetch(adapter, connection.name, message.attachments)
         if not text.strip():
             text = "See what I attached." if message.attachments else "See the thread above."
-        new = None
+        new, footer = None, ""
         if not (self._threads.at(thread.address) or thread).session:
             new = await self._routing.draft(connection.name, text)
             context.append(fill("channels/own_notebook.md", folder=connection.name))
+            footer = f"Notebook: `{new.notebook}`. Reply in this thread to go on with it."
         # One step, so that a message has exactly one turn whenever the server dies.
         with self._database.transaction():
             thread = self._threads.at(thread.address) or thread
@@ -85,10 +88,13 @@ class Starter:
                 mode="ask" if is_tainted and is_looser(session.mode, "ask") else None,
             )
             told = "\n".join(filter(None, [*context, *problems]))
-            self._threads.add_turn(ChatTurn(record.id, thread.address, message.id, told, 0))
+            turn = ChatTurn(record.id, thread.address, message.id, told, 0, footer=footer)
+            self._threads.add_turn(turn)
             done()
-        if not is_command:
-            self._whispers.acknowledge(adapter, message)
+        if self._answers.holds_up(adapter, message, thread.address, record.id):
+            self._whispers.acknowledge(adapter, message, "hourglass_flowing_sand")
+        elif not is_command:
+            self._whispers.acknowledge(adapter, message, "eyes")
 
     async def brief(self, turn: Turn) -> str:
         found = self._threads.turn(turn.turn_id)

@@ -40,6 +40,7 @@ class Thread:
     read_to: float = 0  # the session knows what was sent up to then, or has no need to
     link: str | None = None
     used_at: float = 0
+    about: str | None = None  # the session that it only reports on
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,7 @@ class ChatTurn:
     relayed: int
     answered: bool = False  # it has shown something other than words
     ended: bool = False  # the thread is told no more of it
+    footer: str = ""  # a line that has yet to go out, under its first message
 
     @property
     def was_released(self) -> bool:
@@ -110,6 +112,10 @@ class Threads:
 
     def open_turns(self) -> list[ChatTurn]:
         return self._turns("NOT ended")
+
+    def open_beside(self, turn: ChatTurn, limit: int = -1) -> list[ChatTurn]:
+        """The others that its thread has yet to hear the end of."""
+        return self._turns(f"NOT ended AND {AT} AND id != ? LIMIT ?", *turn.address, turn.id, limit)
 
     def update_turn(self, id: str, **changes: Any) -> None:
         self._database.update("chat_turns", id, changes)

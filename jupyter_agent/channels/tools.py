@@ -88,6 +88,7 @@ class ChatTools:
             connection = await self._channels.get(turn.address.channel)
             adapter = self._channels.require_adapter(connection)
             await adapter.react(turn.address.place, turn.message, name)
+            self._threads.update_turn(turn.id, answered=True)
             return Result("Reacted.")
 
         return Action(Proposal("read", f"React with :{name}:"), perform)

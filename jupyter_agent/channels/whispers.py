@@ -20,9 +20,13 @@ class Whispers:
         text = self._secrets.mask(text)
         self._try((place, user, text), lambda: adapter.whisper(place, user, text))
 
-    def acknowledge(self, adapter: Adapter, message: Incoming) -> None:
-        """One at a time for each chat, so that a burst leaves no backlog."""
-        self._try(message.place.chat, lambda: adapter.react(message.place, message.id, "eyes"))
+    def answer(self, adapter: Adapter, message: Incoming, text: str) -> None:
+        self.tell(adapter, message.written_in, message.sender, text)
+
+    def acknowledge(self, adapter: Adapter, message: Incoming, emoji: str) -> None:
+        """One at a time for each chat and emoji, so that a burst leaves no backlog."""
+        place = message.place
+        self._try((place.chat, emoji), lambda: adapter.react(place, message.id, emoji))
 
     def _try(self, key: Hashable, call: Callable[[], Awaitable[None]]) -> None:
         async def attempt() -> None:

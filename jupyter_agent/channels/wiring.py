@@ -43,6 +43,7 @@ from .starting import Starter
 from .threads import Threads
 from .tools import ChatTools
 from .whispers import Whispers
+from .wording import Wording
 
 
 @dataclass(frozen=True)
@@ -90,16 +91,18 @@ class Chat:
             self._outbox,
         )
         options, channels = self._options, self.channels
+        wording = Wording(events, records, approvals, commands.find)
         self._relay = relay = Relay(
             *(database, events, records, approvals, channels, threads, outbox),
-            *(self._delivery, self._activity),
+            *(self._delivery, self._activity, wording),
         )
         self.bridge = Bridge(
             channels, threads, records, approvals, outbox, relay, commands.find, options.clock
         )
         self._reminders = reminders = Reminders(
             *(database, events, records, approvals, channels, threads, self.bridge, relay, outbox),
-            *(self._plots, self._background, options.clock, options.patience, options.interval),
+            *(self._plots, wording, self._background),
+            *(options.clock, options.patience, options.interval),
         )
         self._delivery.on_lost.append(reminders.lost)
         self._pages.listeners["watched"] = reminders.watched
@@ -124,8 +127,10 @@ class Chat:
         whispers = Whispers(self._secrets, background)
         routing = Routing(sessions, threads, documents, storage, self._secrets, clock)
         arrivals = Arrivals(paths, options.file_limit, options.interval)
-        starter = Starter(database, sessions, queue, threads, routing, arrivals, outbox, whispers)
         answers = Answers(approvals, records, outbox, self._relay, whispers, background)
+        starter = Starter(
+            database, sessions, queue, threads, routing, arrivals, outbox, whispers, answers
+        )
         reception = Reception(
             *(self.channels, threads, records, commands, routing, starter, answers, outbox),
             *(whispers, clock, background.log),

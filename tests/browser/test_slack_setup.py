@@ -56,7 +56,7 @@ def test_slack_is_set_up_paired_and_linked_by_keyboard(slack, start_lab, open_la
 
     tab_to(screen.field("Bot token")).insert_text(APP_TOKEN)
     keys.press("Enter")
-    expect(screen.alerts).to_have_text("The bot token must start with xoxb-")
+    expect(screen.alerts).to_contain_text("The tokens look swapped")
     screen.field("Bot token").fill("xoxb-one-that-slack-does-not-know")
     tab_to(screen.field("App token"), "Tab").insert_text(APP_TOKEN)
     keys.press("Enter")

@@ -21,6 +21,7 @@ def test_a_card_shows_the_code_and_takes_each_of_the_gates_answers(office):
         person.whisper("not an approver")
     slack.colleague.click(card, "Edit…")
     slack.colleague.whisper("Only the owner")
+    assert card.text.endswith("-work.ipynb)")
     late = card.buttons["Approve"]
     owner.submit(owner.open(card, "Deny with a note…"), "too loud")
     assert "Denied by owner (U0OWNER) in Slack: too loud" in card.cleared()
@@ -54,6 +55,9 @@ def test_a_typed_answer_counts_only_for_a_card_that_came_before_it(office):
     card.cleared()
     card = asked.card()
     assert "echo two" in card.shown
+    for astray in ("yes", "ok"):
+        assert asked.ts.replace(".", "") in owner.dm(astray).answer("A request waits").text
+    assert len(office.sessions) == 1
     owner.dm("deny: not that one")
     assert "not that one" in model.wait(3).result.text
     card.cleared()
@@ -84,8 +88,17 @@ def test_a_guest_gets_nothing_that_the_owner_granted_to_themself(office):
     assert f"for guest colleague ({guest.id})" in card.shown
     guest.reply(thread, "approve")
     guest.whisper("not an approver")
-    guest.reply(thread, "!stop")
+    assert "Run" in card.shown.split("“Always allow” adds")[1] and "colleague asks" in card.shown
+    assert [block["type"] for block in card.blocks][-3:] == ["actions", "context", "context"]
+    loose = guest.reply(thread, "ok")
+    guest.whisper("queued behind it")
+    slack.wait(lambda: loose.reactions == {"hourglass_flowing_sand"})
+    guest.reply(thread, "go on")
+    stop = guest.reply(thread, "!stop")
     assert "Withdrawn" in card.cleared()
+    stop.answer("Stopped.")
+    assert [message.shown for message in loose.answers] == ["Stopped."]
+    assert sum("queued" in text for text in guest.whispers) == 1
 
 
 def test_a_guest_sees_no_other_notebook_unasked_and_an_approver_answers_within_scope(office):
@@ -133,15 +146,19 @@ def test_a_request_in_a_guests_direct_chat_goes_to_the_owner_at_once(office):
     server, model, slack = office
     model.script(shell("echo for-the-guest"), "Here you are.")
     asked = slack.colleague.dm("run it")
-    theirs, ours = asked.card(), slack.posted("for-the-guest", slack.owner.channel)
-    slack.owner.reply(ours, "yes")
+    theirs = asked.answer("The owner has been asked.")
+    ours = slack.posted("for-the-guest", slack.owner.channel)
+    opening = slack.find(ours.channel, ours.root).shown
+    assert "request that waits" in opening and "direct chat with colleague" in opening
+    assert "for-the-guest" in theirs.shown and not theirs.buttons
+    slack.owner.reply(ours, "Yes please")
     asked.answer("Here you are.")
-    assert "Approved" in theirs.cleared() and "Approved" in ours.cleared()
+    assert asked.answer("Approved") is theirs and "Approved" in ours.cleared()
     assert ours.answers == []
-    # What the owner writes there does not enter the guest's conversation.
-    _, request = office.ask(lambda: slack.owner.reply(ours, "in private"))
-    assert "Here you are." not in request.text
-    assert len(server.api("GET", "sessions")["sessions"]) == 2
+    # What the owner writes there enters neither the guest's conversation nor a new one.
+    (session,) = office.sessions
+    slack.owner.reply(ours, "in private").answer(f"!attach {session.id}")
+    assert len(server.api("GET", "sessions")["sessions"]) == 1 and len(model.requests) == 2
 
 
 def test_long_code_goes_ahead_as_a_file_and_cannot_be_approved_unseen(office):

@@ -135,6 +135,14 @@ def test_what_waits_or_ends_unseen_in_jupyter_goes_to_the_owner(impatient):
     _, request = impatient.ask(lambda: slack.owner.reply(top, "thanks"))
     assert "Nobody saw this." in request.text
 
+    # A channel's request leads back to its thread.
+    model.script(Call("shell", command="echo shared"), "Denied, then.")
+    asked = slack.colleague.mention("run it")
+    reminder = slack.posted("has a request that waits", slack.owner.channel)
+    assert asked.ts.replace(".", "") in reminder.text
+    slack.owner.click(reminder.card(), "Deny")
+    asked.answer("Denied, then.")
+
     # While Slack is down one reminder holds up the next, so the page has all the time it needs.
     slack.go_down()
     first, page = server.session("first.ipynb", mode="auto"), socket(server)

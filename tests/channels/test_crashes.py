@@ -35,6 +35,7 @@ def test_a_killed_server_finishes_its_draft_its_outbox_and_its_request(start_ser
     call, hold = Call("shell", command="echo late"), threading.Event()
     model.script(call)
     card = (asking := owner.dm("run")).card()
+    owner.reply(asking, "ok").answer("queued behind it")
     model.script(Reply("Cut off in the middle", hold=threading.Event()))
     draft = (streaming := owner.dm("talk")).answer("Cut off in the")
     model.script(Reply("Owed", hold=hold))
@@ -51,12 +52,13 @@ def test_a_killed_server_finishes_its_draft_its_outbox_and_its_request(start_ser
         server.start()
     owed.answer("Owed")
     streaming.answer("server stopped")
-    asking.answer("server stopped")
-    model.script(call, lambda request: f"It said {request.result.text}.")
+    assert "already queued wait" in asking.answer("card can still be answered").shown
+    model.script(call, lambda request: f"It said {request.result.text}.", "Noted.")
     owner.click(card, "Approve")
     asking.answer("It said late.")
+    asking.answer("Noted.")
     card.cleared()
     office.drained()
-    assert draft.text == "Cut off in the middle"
-    assert [len(thread.answers) for thread in (owed, streaming, asking)] == [1, 2, 3]
-    assert len(model.requests) == 5
+    assert draft.text.startswith("Cut off in the middle\n")
+    assert [len(thread.answers) for thread in (owed, streaming, asking)] == [1, 2, 5]
+    assert len(model.requests) == 6

@@ -2,7 +2,7 @@
 
 import threading
 
-from ..loopback_model import Call, Reply
+from ..loopback_model import Call, Fail, Reply
 from ..loopback_slack import GENERAL
 from ..server import until
 
@@ -32,6 +32,11 @@ def test_a_channel_is_not_told_a_sessions_name_which_is_its_first_prompt(office)
     attached = slack.owner.mention(f"!attach {session.id}").answer()
     for message in (slack.find(GENERAL, thread["thread"]), attached):
         assert "work.ipynb" in message.shown and "dismiss" not in message.shown
+
+    # Nor where the model runs.
+    model.script(Fail(401, "Bad key."))
+    refusal = slack.owner.reply(attached, "hello").answer("refused the credentials").shown
+    assert refusal.startswith("The model's provider") and "127.0.0.1" not in refusal
 
 
 def test_a_thread_that_is_unlinked_in_mid_turn_hears_no_more_of_it(office):
@@ -66,15 +71,15 @@ def test_a_guests_card_shows_neither_a_guarded_files_text_nor_the_owners_note(of
     (server.root / ".env").write_text("PASSWORD=swordfish\n")
     model.script(Call("edit_file", path="../.env", new="PASSWORD=none\n"), "Over.")
     asked = slack.colleague.dm("reset it")
-    theirs = asked.card()
     slack.owner.click(slack.posted("in order to write", slack.owner.channel), "Approve")
-    theirs.cleared()
-    theirs, ours = asked.card(), slack.posted("+PASSWORD=none", slack.owner.channel)
+    theirs = asked.answer("PASSWORD=none")
+    ours = slack.posted("+PASSWORD=none", slack.owner.channel)
     assert "swordfish" in ours.shown
     assert "PASSWORD=none" in theirs.shown and "swordfish" not in theirs.shown
-    slack.owner.reply(ours, "deny: I distrust them")
+    slack.owner.reply(ours, "no, I distrust them")
     assert "distrust" in ours.cleared()
-    assert "distrust" not in theirs.cleared() and "swordfish" not in theirs.shown
+    assert asked.answer("Denied") is theirs
+    assert "distrust" not in theirs.shown and "swordfish" not in theirs.shown
     asked.answer("Over.")
 
 

@@ -5,6 +5,7 @@ from PIL import Image
 
 from ..loopback_model import Call, Fail, Reply
 from ..loopback_slack import BOT_TOKEN
+from ..server import until
 
 PLOT = """\
 from IPython.display import display
@@ -12,14 +13,16 @@ from PIL import Image
 display(Image.new("RGB", (300, 200), "{}"))"""
 
 
-def auto_thread(slack):
-    (thread := slack.owner.dm("!mode auto")).answer("auto")
+def auto_thread(office):
+    thread, _ = office.ask(lambda: office.slack.owner.dm("hello"))
+    office.slack.owner.reply(thread, "!mode auto").answer("auto")
+    office.model.reset()
     return thread
 
 
 def test_a_cells_plot_is_uploaded_once_and_counts_as_an_answer(office):
     server, model, slack = office
-    thread = auto_thread(slack)
+    thread = auto_thread(office)
     red, blue = PLOT.format("red"), PLOT.format("blue")
     model.script(*(Call("add_cell", source=red) for _ in "12"), Call("run_code", code=blue), "")
     slack.fail("files.completeUploadExternal", "lost")
@@ -35,21 +38,27 @@ def test_a_cells_plot_is_uploaded_once_and_counts_as_an_answer(office):
 
 
 def test_no_turn_ends_in_silence(office):
-    _, model, slack = office
+    server, model, slack = office
     model.script(Call("read_notebook"), "", Fail(400, "The model broke."))
     thread = slack.owner.dm("say nothing")
     thread.answer("Done, with nothing to add.")
-    slack.owner.reply(thread, "fail").answer("The model broke.")
+    assert "with !new." in slack.owner.reply(thread, "fail").answer("The model broke.").shown
+    model.script(Call("react", emoji="tada"), "")
+    thanks = slack.owner.reply(thread, "thanks")
     model.script(Reply("Half of a thought", hold=threading.Event()))
     slack.owner.reply(thread, "hang").answer("Half of")
-    slack.owner.reply(thread, "!stop").answer("This turn was stopped.")
+    slack.owner.reply(thread, "and then")
+    (session,) = office.sessions
+    until(lambda: session.state["queued"])
+    server.api("POST", f"sessions/{session.id}/interrupt")
+    thread.answer("This turn was stopped.")
     slack.wait(lambda: not thread.status)
-    thread.answer("Half of a thought")
+    assert [m.shown for m in thanks.answers] == ["Half of a thought", "This turn was stopped."]
 
 
 def test_the_status_line_names_a_program_and_no_argument(office, tmp_path):
     _, model, slack = office
-    thread, gate = auto_thread(slack), tmp_path / "private-gate"
+    thread, gate = auto_thread(office), tmp_path / "private-gate"
     model.script(Call("shell", command=f"A=b /bin/sh -c 'until [ -e {gate} ]; do sleep .02; done'"))
     model.script("Through.")
     asked = slack.owner.reply(thread, "wait")
@@ -68,14 +77,15 @@ def test_a_long_reply_streams_and_is_split_and_no_secret_goes_out(office):
     asked = slack.owner.dm("report")
     asked.answer("[secret]")
     hold.set()
-    slack.wait(lambda: asked.answers[-1].text.endswith(lines[199]) and len(asked.answers) > 2)
-    assert " ".join(m.text for m in asked.answers).split() == f"{halves} [secret] {halves}".split()
+    asked.answer("Notebook: ")
+    said = " ".join(m.text for m in asked.answers).partition("Notebook: ")[0]
+    assert said.split() == f"{halves} [secret] {halves}".split() and len(asked.answers) > 2
     assert not any(BOT_TOKEN[:8] in text for m in asked.answers for text in m.earlier)
 
 
 def test_the_agent_edits_reacts_and_uploads_but_only_from_inside_the_root(office, tmp_path):
     server, model, slack = office
-    thread = auto_thread(slack)
+    thread = auto_thread(office)
     (server.root / "out.csv").write_text(f"a,{BOT_TOKEN}")
     (server.root / ".env").write_text("hidden")
     (server.root / "big.bin").write_bytes(b"x" * 100_001)
@@ -113,7 +123,8 @@ def test_only_a_session_in_a_chat_pays_for_it_and_only_a_written_persona_costs(o
     soul = server.home / ".local/share/jupyter/agent/SOUL.md"
     scaffold = soul.read_text()
     assert scaffold.endswith("## Approvers\n")
-    assert server.api("GET", "approvers") == {"approvers": [], "problems": []}
+    listed = server.api("GET", "approvers")
+    assert listed["approvers"] == listed["problems"] == []
     session = server.session()
     model.script("One.")
     session.run()

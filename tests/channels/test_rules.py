@@ -65,12 +65,28 @@ def test_history_is_bounded_and_a_strangers_text_is_absent_or_marked(messages, w
         (" Approve! ", Typed("approve")),
         ("approve  ALL", Typed("rest_of_turn")),
         ("always", Typed("always")),
+        ("Approve :+1::skin-tone-3:", Typed("approve")),
+        ("approve, please!", Typed("approve")),
+        *((text, None) for text in ("approve :-1:", "please approve", "yes please", "no, use y")),
         ("Deny: use\nlogs", Typed("deny", "use\nlogs")),
         *((text, None) for text in ("approve?", "always use logs", "denying it", "yes", "no")),
     ],
 )
 def test_only_a_whole_message_approves(text, typed):
     assert answer_in(text, is_direct=False) == typed
+
+
+@pytest.mark.parametrize(
+    ("text", "typed"),
+    [
+        ("Yes please", Typed("approve")),
+        ("no thanks :-1:", Typed("deny")),
+        ("No, use Y instead", Typed("deny", "use Y instead")),
+        *((text, None) for text in ("ok", "yes?", "yes, but use y", "no idea", ":+1:", "yes :x:")),
+    ],
+)
+def test_a_direct_thread_also_takes_a_plain_yes_or_no(text, typed):
+    assert answer_in(text, is_direct=True) == typed
 
 
 def test_commands_and_asking_for_the_thread():

@@ -23,7 +23,7 @@ def test_a_server_with_no_chat_says_so(work):
         (f"{ROUTE}/pairing", {}),
     ]:
         status, message = refusal(server, "POST", route, body)
-        assert status == 409 and "set up" in message
+        assert status == 409 and "set up" in message and "jupyter agent slack manifest" in message
     assert not list(server.home.glob("**/SOUL.md"))
 
 
@@ -31,7 +31,9 @@ def test_from_the_form_through_pairing_to_a_restart_and_a_reset(start_server, mo
     server = start_server(env=slack.env_without_tokens, args=QUICK)
     office, owner = Office(server, model, slack), slack.owner
     for body, words in [
-        ({"bot_token": APP_TOKEN}, "must start with xoxb-"),
+        ({"bot_token": APP_TOKEN}, "look swapped"),
+        ({"bot_token": "a-password"}, "must start with xoxb-"),
+        ({"owner": "@ada"}, "Copy member ID"),
         ({"bot_token": "xoxb-…"}, "shortened"),
         ({"allowed_users": f"U1, {BOT_TOKEN}"}, "Entry 2 of the guests"),
         ({"api_url": slack.elsewhere}, "no such field"),

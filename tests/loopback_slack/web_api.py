@@ -72,8 +72,12 @@ class WebApi:
         return {"channel": message.channel, "permalink": f"{self.slack.url}/{path}"}
 
     def chat_postEphemeral(self, args, kind):
-        self.slack.messages(args["channel"])
-        self.whisper(self._person(args["user"]), args)
+        messages, thread = self.slack.messages(args["channel"]), args.get("thread_ts")
+        if thread and not any(message.thread == thread for message in messages):
+            # Slack answers "ok", and shows it to nobody.
+            self.slack.violations.append("an ephemeral message in a thread that has no reply")
+        else:
+            self.whisper(self._person(args["user"]), args)
         return {"message_ts": self.slack.new_ts()}
 
     def whisper(self, person, args):

@@ -11,6 +11,7 @@ from .links import find_links, link
 
 _STYLES: dict[str, Style] = {"strong": "bold", "em": "italic", "s": "strike"}
 _OPERAND = re.compile(r"[A-Za-z0-9]")
+_DUNDER = re.compile(r"[a-z][a-z0-9_]+")
 _NEWLINE = Span("\n")
 
 
@@ -63,7 +64,7 @@ def _spans(tokens: Sequence[Token]) -> Iterator[Span]:
 
 
 def _operators(tokens: Sequence[Token]) -> set[int]:
-    """The asterisks of `a*b*c` and `x**2 + y**2`, which Markdown takes for emphasis."""
+    """The marks of `a*b*c`, `x**2 + y**2` and `__init__`, which Markdown takes for emphasis."""
     found: set[int] = set()
     opened: list[int] = []
     filled = [(i, token) for i, token in enumerate(tokens) if token.content or token.type != "text"]
@@ -76,6 +77,8 @@ def _operators(tokens: Sequence[Token]) -> set[int]:
             continue
         start = opened.pop()
         before, after = edges[start][-1:], edges[place + 2][:1]
-        if (_OPERAND.match(before) or before == ")") and (_OPERAND.match(after) or after == "("):
+        is_name = token.markup == "__" and place == start + 2 and _DUNDER.fullmatch(edges[place])
+        follows_operand = _OPERAND.match(before) or before == ")"
+        if is_name or (follows_operand and (_OPERAND.match(after) or after == "(")):
             found |= {filled[start][0], index}
     return found

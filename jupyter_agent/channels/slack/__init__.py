@@ -1,11 +1,19 @@
 """Slack, over Socket Mode. The SDK is imported only once there is something to connect."""
 
 import re
+from collections.abc import Mapping
 from urllib.parse import urlsplit
 
 from ..protocol import Adapter, Field, Manifest, Rejected, Setup
 from .manifest import manifest
 from .pacing import Clock
+
+# Every id in Slack's documentation holds a digit, though none promises one. Nine capitals, the
+# length of the older ids, pass too.
+_REST = r"(?:(?=.*\d)[A-Z0-9]+|[A-Z]{8})"
+_WRAPPED = re.compile(
+    r"<[@#](\w+)(?:\|[^>]*)?>|<?https://[^/]+/(?:archives|team|client/\w+)/(\w+)(?:[/?#|>].*)?"
+)
 
 
 class SlackService:
@@ -36,15 +44,26 @@ class SlackService:
         ),
         Field("api_url", "API address", "For GovSlack, or a proxy.", in_form=False),
     )
+    finding_ids: Mapping[str, str] = {
+        "user": "Open the person's profile, then its menu, and choose Copy member ID.",
+        "channel": "Paste the channel's link, or the id at the foot of its details.",
+    }
 
     def manifest(self) -> Manifest:
         return manifest()
 
+    def id_in(self, pasted: str) -> str:
+        if wrapped := _WRAPPED.fullmatch(pasted):
+            return (wrapped[1] or wrapped[2]).upper()
+        # With the digit further on, it is more likely a name, such as data2024.
+        bare = re.fullmatch(r"[@#]?([A-Za-z]\d[A-Za-z0-9]{7,})", pasted)
+        return bare[1].upper() if bare else pasted
+
     def is_user(self, id: str) -> bool:
-        return re.fullmatch(r"[UW][A-Z0-9]+", id) is not None
+        return re.fullmatch(f"[UW]{_REST}", id) is not None
 
     def is_chat(self, id: str) -> bool:
-        return re.fullmatch(r"[CDG][A-Z0-9]+", id) is not None
+        return re.fullmatch(f"[CDG]{_REST}", id) is not None
 
     def adapter(self, setup: Setup) -> Adapter:
         from .adapter import SlackAdapter

@@ -40,8 +40,9 @@ def messages(card: Card) -> list[dict[str, Any]]:
     blocks[-1] += _small_print(card.context)
     if card.choices:
         blocks[-1].append({"type": "actions", "elements": list(_buttons(card))})
-    blocks[-1] += _small_print(card.footer)
-    notification = f"Approval needed: {title}" if card.choices else title
+    blocks[-1] += _small_print(card.aside) + _small_print(card.footer)
+    where = f" ({_line(card.notebook)})" if card.notebook not in title else ""
+    notification = f"Approval needed: {title}{where}" if card.choices else title
     return [{"text": literal(notification), "blocks": each} for each in blocks]
 
 

@@ -33,7 +33,7 @@ texts = st.builds(
 def test_any_card_is_shown_whole_within_the_limits_and_mentions_nobody(
     title, small_print, detail, caution, code
 ):
-    card = Card("r1", title, small_print, (detail,), caution, code, "", CHOICES, small_print)
+    card = Card("r1", title, small_print, (detail,), caution, code, "", CHOICES, *[small_print] * 3)
     messages = cards.messages(card)
     for message in messages:
         check_message(message, 4000)

@@ -64,7 +64,7 @@ class Crowd:
 
     def answered(self):
         """The number of each answer that is shown, with its thread, in the order of posting."""
-        found = ((re.fullmatch(r"Answer (\d+)\.", m.text), m.root) for m in self.slack.posts())
+        found = ((re.match(r"Answer (\d+)\.$", m.text, re.M), m.root) for m in self.slack.posts())
         return [(int(match[1]), root) for match, root in found if match]
 
     def await_all_but(self, most):

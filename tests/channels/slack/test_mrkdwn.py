@@ -19,6 +19,7 @@ def one(markdown: str, *, growing: bool = False) -> str:
         ("**one\ntwo**", "*one*\n*two*"),
         ("這是**粗體**文字", "這是\u200b*粗體*\u200b文字"),
         ("x**2 + y**2, a*b*c, snake_case_name, ~5 to ~10", None),
+        ("__init__.py", "\xad_\xad_\xadinit\xad_\xad_\xad.py"),
         (r"\*not bold\*", "\xad*\xadnot bold\xad*\xad"),
         (r"\> no quote", "\u200b&gt; no quote"),
         (r"a \` and `b`", "a \u02cb and `b`"),
