@@ -14,11 +14,11 @@ const LABEL = 'Continue in Slack';
 const NEWS = ['chat.linked', 'chat.unlinked'];
 
 export function ContinueButton({ look }: { look: 'icon' | 'primary' }): JSX.Element {
-  const { model } = useHost();
+  const host = useHost();
   const [busy, setBusy] = useState(false);
   const go = (): void => {
     setBusy(true);
-    void model.attempt(() => continueInSlack(model)).then(() => setBusy(false));
+    void host.model.attempt(() => continueInSlack(host)).then(() => setBusy(false));
   };
   return look === 'icon' ? (
     <IconButton icon={phoneIcon} label={LABEL} idle={busy} onClick={go} />

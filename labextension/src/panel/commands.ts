@@ -73,6 +73,6 @@ export function addCommands(
   offer('show-rules', 'Show Agent Rules and Approval History', true, model => model.go('ledger'));
   offer('connect-model', 'Connect a Model to the Agent', true, model => model.go('setup'));
   offer('connect-slack', 'Connect Slack to the Agent', true, model => model.go('slack'));
-  offer('continue-in-slack', 'Continue in Slack', true, continueInSlack);
+  offer('continue-in-slack', 'Continue in Slack', true, () => continueInSlack(panel.host));
   offer('stop', 'Stop the Agent', false, model => model.stop());
 }

@@ -55,6 +55,14 @@ export class Surroundings extends Store<ISurroundings> {
     this.look();
   }
 
+  /** Save a notebook, if it is open and has changes that can be saved. */
+  async save(notebook: string | null): Promise<void> {
+    const context = this.tracker.find(open => open.context.localPath === notebook)?.context;
+    if (context?.model.dirty && context.contentsModel?.writable) {
+      await context.save();
+    }
+  }
+
   /** The cells of a notebook, if it is open. */
   cellsOf(notebook: string | null): ICellSummary[] {
     return this.modelsOf(notebook).map(summarise);
