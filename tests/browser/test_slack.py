@@ -34,14 +34,18 @@ def test_a_thread_drives_the_live_notebook_while_the_tab_is_closed(
     panel = Panel(lab).open()
     panel.say("which month was best?")
     expect(panel.request).to_contain_text("idxmax")
+    lab.type(0, "  # unsaved")
+    assert lab.dirty
     panel.button("Continue in Slack").click()
     expect(panel.node).to_contain_text("Linked to a thread in Slack")
+    (data,) = server.sources()
+    assert "# unsaved" in data
     lab.close()
 
     # On the phone. The kernel is the one that the tab ran its cell in.
     thread = slack.posted("which month was best?", slack.owner.channel)
     card = thread.card()
-    assert BEST in card.shown and server.sources() == [DATA]
+    assert BEST in card.shown and server.sources() == [data]
     slack.owner.click(card, "Approve")
     assert thread.answer("month 2*.").text == "The best was *month 2*."
     assert "Approved" in card.cleared()
@@ -52,7 +56,7 @@ def test_a_thread_drives_the_live_notebook_while_the_tab_is_closed(
 
     # Back at the desk.
     lab = open_lab(server)
-    assert lab.sources == [DATA, BEST, PLOT]
+    assert lab.sources == [data, BEST, PLOT]
     expect(lab.cell(1).locator(".jp-OutputArea")).to_contain_text("month 2")
     expect(lab.cell(2).locator(".jp-RenderedImage img")).to_be_visible()
     panel = Panel(lab)
