@@ -1,3 +1,4 @@
+import contextlib
 import functools
 import os
 import shutil
@@ -7,9 +8,11 @@ import sysconfig
 from pathlib import Path
 
 import pytest
+from nbformat.reader import NotJSONError
 from playwright.sync_api import expect, sync_playwright
 
 from ..loopback_model import LoopbackModel
+from ..server import until
 from .agent import Agent
 from .lab import TIMEOUT_MS, Lab
 from .proxy import Proxy
@@ -144,6 +147,14 @@ def collaborating(start_lab, beside):
     """A server with jupyter-collaboration on."""
     server = start_lab(env=beside("jupyter-collaboration"))
     assert server.request("GET", "documents/work.ipynb").status_code == 423
+    read = server.read_notebook
+
+    def read_whole(*path):
+        """That extension writes the file in place, so a reader can meet half of it."""
+        with contextlib.suppress(NotJSONError):
+            return read(*path)
+
+    server.read_notebook = lambda *path: until(lambda: read_whole(*path))
     return server
 
 

@@ -10,7 +10,7 @@ from jupyter_agent.cli.terminal import Flow, Output, inert, visible
 
 ANY_TEXT = st.text(st.characters() | st.sampled_from("\x1b\x9b\r\n\t\u202e\u2066\u200b\ud800"))
 CODE = st.lists(st.sampled_from(["a", "b", "- c", "", " d"]), min_size=2).map("\n".join)
-REQUEST = {"title": "Edit", "path": None, "notebook": None, "caution": ""}
+REQUEST = {"title": "Edit", "path": None, "notebook": None, "caution": "", "plan": None}
 
 
 @given(ANY_TEXT)

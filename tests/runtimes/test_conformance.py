@@ -222,7 +222,7 @@ async def test_a_providers_error_is_told_in_plain_words(rig, model, fail, words)
     model.script(*[fail] * 8)
     with pytest.raises(RuntimeFailure, match=words) as caught:
         await rig.send()
-    assert str(caught.value).startswith("The server at 127.0.0.1")
+    assert str(caught.value).startswith("The model server at 127.0.0.1")
     assert type(caught.value) is RuntimeFailure
     assert model.env["ANTHROPIC_API_KEY"] not in str(caught.value)
 
