@@ -57,7 +57,7 @@ class Load:
         """It must stay cheap: it shares an interpreter with the Slack that does the timing."""
         latest = {message.root: message.text for message in self.slack.posts()}
         for thread, (said, ending, since) in list(self.open.items()):
-            if latest.get(said.root, "").endswith(ending):
+            if ending in latest.get(said.root, ""):
                 self.waits.append(time.perf_counter() - since)
                 del self.open[thread]
                 if go_on:
