@@ -119,6 +119,27 @@ def test_a_cell_added_above_the_cursor_makes_no_work_for_the_other_editors(serve
     expect(lab.cell(0).locator(".cm-editor")).to_have_css("order", "7")
 
 
+def test_a_new_cell_is_drawn_before_lab_hears_that_the_active_one_shifted(server, open_lab, agent):
+    server.write_notebook("work.ipynb", "a = 1", "b = 2", "c = 3")
+    lab = open_lab(server)
+    lab.type(1, "0")
+    lab.evaluate(
+        """void (window.heard = [], panel.content.activeCellChanged.connect((view, cell) =>
+            heard.push([cell.model.id, view.activeCellIndex, view.widgets[1].node.isConnected])))"""
+    )
+    agent(server).does(add("new = 1", after="c0"))
+    lab.wait("heard.length")
+    assert lab.evaluate("heard.splice(0)") == [["c1", 2, True]]
+    expect(lab.cell(2).locator(".jp-cell-toolbar")).to_be_visible()
+
+    # A change of the active cell is still told at once.
+    assert lab.evaluate("(panel.content.activeCellIndex = 3, heard)") == [["c2", 3, True]]
+
+    # A cell that was taken to be in sight is left to Lab, which stops drawing it when it is not.
+    lab.evaluate("void (panel.content.widgets[0].node.style.marginBottom = '5000px')")
+    expect(lab.cell(1)).to_have_css("content-visibility", "auto")
+
+
 def test_output_streams_into_a_running_cell(lab, agent):
     source = (
         "from IPython.display import HTML, display\n"

@@ -66,11 +66,12 @@ export class ScrollAnchor {
         view.outerNode.scrollTop += moved;
       }
     }
-    if (--this.framesLeft) {
+    // At the top there is nothing to hold, and even an idle frame is dear in a long notebook.
+    if (--this.framesLeft && view.outerNode.scrollTop) {
       this.note();
       beforePaint(() => this.correct());
     } else {
-      this.last = undefined;
+      [this.framesLeft, this.last] = [0, undefined];
     }
   }
 }

@@ -9,6 +9,7 @@ import { type PartialJSONValue, UUID } from '@lumino/coreutils';
 import type { ITab } from './baseline';
 import { carry, mergeFields } from './cell';
 import { keepEditorStyles, withCursorsAtRest } from './editors';
+import { presumeInSight, withShiftsAfterPaint } from './frame';
 import type { IMerged } from './merge';
 import { type Cell, defined, type Fields, type ISnapshot, same, snapshot } from './notebook';
 import { runs, unmovedAround } from './order';
@@ -140,7 +141,10 @@ export class Tab implements ITab {
       }
       if (remade.size || reordered) {
         keepEditorStyles();
-        withCursorsAtRest(this.views.keys(), () => this.arrange(models, wanted, remade, cells));
+        const arrange = (): void => this.arrange(models, wanted, remade, cells);
+        withCursorsAtRest(this.views.keys(), () =>
+          withShiftsAfterPaint(this.views.keys(), arrange)
+        );
       }
       this.updateMetadata(metadata);
     });
@@ -287,6 +291,7 @@ export class Tab implements ITab {
       const cells = ids.map(id => arriving.get(id)!);
       this.withoutUndo(() => shared.insertCells(start, cells as PartialJSONValue as ICell[]));
       cells.forEach((cell, offset) => this.remember(cell, this.model.cells.get(start + offset)));
+      this.views.forEach((_, view) => presumeInSight(view, start));
     }
     restores.forEach(restore => restore());
   }

@@ -4,6 +4,8 @@ import type { IAgentConnection, IAgentMessage } from '../../connection';
 import { asEvent, type LogEvent } from '../protocol';
 
 const RETRY_MS = 3000;
+/** A reply's usage comes just ahead of its step, which a frame for the usage would hold up. */
+export const USAGE_DELAY_MS = 100;
 
 export interface ISnapshot<T> {
   /** Null until the server has answered once. */
@@ -82,7 +84,10 @@ export abstract class Feed<T> {
     } else if (event && value !== null && failure === null) {
       // After a failure the value has a gap, which only a load can fill.
       const next = this.apply(value, event);
-      if (next !== value) {
+      if (next !== value && event.type === 'usage') {
+        this.snapshot = { ...this.snapshot, value: next };
+        setTimeout(() => this.changed.emit(), USAGE_DELAY_MS);
+      } else if (next !== value) {
         this.publish({ value: next });
       }
     }

@@ -2,7 +2,7 @@
 
 import type { LogEvent } from '../../card/protocol';
 import { eventsAfter } from '../../card/state/events';
-import { Feed } from '../../card/state/feed';
+import { Feed, USAGE_DELAY_MS } from '../../card/state/feed';
 import { advanceBy, blank, type ITurnView } from '../../card/state/turn';
 import type { IAgentConnection, IAgentMessage } from '../../connection';
 
@@ -122,7 +122,9 @@ export class Spending extends Feed<ISpending> {
   }
 
   protected override hear({ type, session }: IAgentMessage): void {
-    if (session === this.session && (type === 'usage' || type === 'turn.finished')) {
+    if (session === this.session && type === 'usage') {
+      setTimeout(() => void this.refresh(), USAGE_DELAY_MS);
+    } else if (session === this.session && type === 'turn.finished') {
       void this.refresh();
     }
   }
