@@ -48,6 +48,8 @@ class Lab:
         if kernel:
             self.wait("panel.sessionContext.session?.kernel?.connectionStatus === 'connected'")
             self.wait("panel.model.getMetadata('language_info')?.version")
+        if self.server.app == "notebook":  # now and then it starts with no focus, without us too
+            self.evaluate("document.activeElement === document.body && panel.content.activate()")
         return self
 
     def close(self):
