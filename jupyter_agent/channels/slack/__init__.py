@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 from ..protocol import Adapter, Field, Manifest, Rejected, Setup
 from .manifest import manifest
-from .pacing import Clock
+from .pacing import Clock, Pacer
 
 # Every id in Slack's documentation holds a digit, though none promises one. Nine capitals, the
 # length of the older ids, pass too.
@@ -49,6 +49,9 @@ class SlackService:
         "channel": "Paste the channel's link, or the id at the foot of its details.",
     }
 
+    def __init__(self) -> None:
+        self._pacer = Pacer(Clock())  # Slack goes on counting calls when we connect anew
+
     def manifest(self) -> Manifest:
         return manifest()
 
@@ -72,4 +75,4 @@ class SlackService:
             parts = urlsplit(url)
             if parts.scheme not in ("http", "https") or not parts.hostname:
                 raise Rejected("JUPYTER_AGENT_SLACK_API_URL must start with https:// and a host.")
-        return SlackAdapter(setup, Clock())
+        return SlackAdapter(setup, self._pacer)

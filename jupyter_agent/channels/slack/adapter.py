@@ -15,18 +15,18 @@ from .extras import Extras
 from .history import History, mark
 from .link import Link
 from .mrkdwn import to_messages
-from .pacing import Clock, Pacer
+from .pacing import Pacer
 from .web_api import WebApi, ignoring
 
 
 class SlackAdapter:
     code_limit = cards.FIELD_LIMIT
 
-    def __init__(self, setup: Setup, clock: Clock) -> None:
+    def __init__(self, setup: Setup, pacer: Pacer) -> None:
         values, self._log = setup.values, setup.log
-        self._pacer = Pacer(clock)
+        self._pacer = pacer
         self._api = WebApi(values["bot_token"], values["api_url"], self._pacer)
-        self._link = Link(self._api, values["app_token"], clock, self._log)
+        self._link = Link(self._api, values["app_token"], pacer.clock, self._log)
         self._history = History(self._api, self._link)
         self._clicks = Clicks(self._api)
         self._extras = Extras(self._api, values["user_token"], self._warn)

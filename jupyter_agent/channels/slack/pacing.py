@@ -105,16 +105,16 @@ class Pacer:
     def __init__(self, clock: Clock) -> None:
         self.methods = {name: Window(most, 60, clock) for name, most in _PER_MINUTE.items()}
         self.chats: defaultdict[str, Window] = defaultdict(lambda: Window(1, 1, clock))
-        self._clock, self._booked_until = clock, 0.0
+        self.clock, self._booked_until = clock, 0.0
 
     def has_room(self, chat: str) -> bool:
         """A yes holds for a moment, or every thread would get one before the first had called."""
         has_room = (
-            self._clock.now() >= self._booked_until
+            self.clock.now() >= self._booked_until
             and self.chats[chat].is_open()
             and self.methods["chat.postMessage"].has_spare()
             and self.methods["chat.update"].has_spare()
         )
         if has_room:
-            self._booked_until = self._clock.now() + _BOOKING_SECONDS
+            self._booked_until = self.clock.now() + _BOOKING_SECONDS
         return has_room

@@ -5,7 +5,7 @@ import logging
 
 from jupyter_agent.channels.protocol import Place, Setup
 from jupyter_agent.channels.slack.adapter import SlackAdapter
-from jupyter_agent.channels.slack.pacing import Clock
+from jupyter_agent.channels.slack.pacing import Clock, Pacer
 
 from ...loopback_slack import APP_TOKEN, BOT_TOKEN
 
@@ -29,7 +29,7 @@ class Rig:
         self.clock.speed, self.clock.ping_interval = slack.speed, ping
         tokens = {"bot_token": BOT_TOKEN, "app_token": APP_TOKEN, "user_token": ""}
         setup = Setup({**tokens, "api_url": slack.api_url, **values}, LOG)
-        self.adapter = SlackAdapter(setup, self.clock)
+        self.adapter = SlackAdapter(setup, Pacer(self.clock))
         self.connections, self.problems, self.warnings = [], [], []
         self.messages, self.clicks = [], []
         self.code = None  # what `editable` gives

@@ -205,3 +205,11 @@ async def test_what_could_not_be_stored_or_read_is_not_acknowledged(slack, rig, 
     assert lost.acknowledged is None
     assert caplog.text.count("could not be taken") == 2
     assert len(rig.connections) == 1
+
+
+def test_connecting_anew_does_not_forget_the_calls_that_slack_has_counted():
+    values = {"api_url": "http://127.0.0.1:9/", "bot_token": "", "app_token": "", "user_token": ""}
+    service = SlackService()
+    first, second = (service.adapter(Setup(values, LOG)) for _ in range(2))
+    first._pacer.methods["conversations.replies"].pause(3600)
+    assert not second._pacer.methods["conversations.replies"].is_open()
