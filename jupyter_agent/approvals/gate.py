@@ -25,6 +25,7 @@ class Gate:
         approvals: Approvals,
         session: str,
         turn: str,
+        sender: Person,
         asker: Callable[[], Asker],
         resumed: Approval | None = None,
         plans: Sequence[Approval] = (),
@@ -34,7 +35,7 @@ class Gate:
         If it was approved, it is good for one use.
         """
         self._approvals, self._session, self._turn = approvals, session, turn
-        self._asker, self._resumed = asker, resumed
+        self._sender, self._asker, self._resumed = sender, asker, resumed
         self._granted = resumed if resumed and resumed.status == "approved" else None
         # The answers that reach beyond their own call: plans, and "the rest of this turn".
         self._answers = [*plans, *filter(None, [self._granted])]
@@ -81,7 +82,7 @@ class Gate:
     def confirm(self, proposal: Proposal, mode: Mode, tool: str) -> None:
         """Raise if the mode refuses it, whatever was granted."""
         if judge(proposal, mode) == "refuse":
-            self._record("refused", tool, proposal, self._asker().person, f"{mode} mode")
+            self._record("refused", tool, proposal, self._sender, f"{mode} mode")
             raise Denied(fill("approvals/refused.md"))
 
     async def allows_provider(self, provider: str, notebook: str | None) -> bool:
@@ -110,13 +111,13 @@ class Gate:
         if proposal.caution or proposal.plan:
             return None
         if proposal.effect == "read":
-            return self._asker().person, "reading is free"
+            return self._sender, "reading is free"
         if (unused := self._granted) and unused.edited is not None and unused.tool == tool:
             return None  # this may be the very code that a person replaced, spelt another way
         # Once a plan has been put, approved or not, no mode frees what it leaves out.
         has_plan = any(answer.proposal.plan for answer in self._answers)
         if not has_plan and judge(proposal, mode) == "allow":
-            return self._asker().person, f"{mode} mode"
+            return self._sender, f"{mode} mode"
         for by, reason in self._grants(tool, proposal):
             if self._approvals.approvers.may_approve(by, tool, proposal):
                 return by, reason
@@ -131,7 +132,7 @@ class Gate:
                 yield answer.by, "rest of the turn"
             elif plan and covers(plan, notebook, tool, proposal):
                 yield answer.by, "plan"
-        guest = self._asker().person.guest
+        guest = self._sender.guest
         for rule in self._approvals.rules.find(self._session):
             if rule.guest == guest and rule.allowance.covers(tool, proposal):
                 yield rule.by, f"rule: {rule.text}"

@@ -84,9 +84,7 @@ class AuditHandler(_Handler):
     @needs("read")
     def get(self) -> None:
         before = whole_number("before", self.query("before") or str(LARGEST_NUMBER))
-        limit = whole_number("limit", self.query("limit") or str(AUDIT_PAGE))
-        if not 0 < limit <= LARGEST_AUDIT_PAGE:
-            raise AgentError(f"limit must be from 1 to {LARGEST_AUDIT_PAGE:,}.")
+        limit = self.limit(AUDIT_PAGE, LARGEST_AUDIT_PAGE)
         entries = self.approvals.audit.page(self.query("session"), before, limit + 1)
         self.answer({"entries": entries[:limit], "more": len(entries) > limit})
 

@@ -13,7 +13,7 @@ from ..people import Person
 from ..secrets import Secrets
 from ..store.database import Database, timestamp
 from ..store.events import EventLog
-from ..store.waiting import Waiters
+from ..store.waiting import LONGEST_TIMER, Waiters
 from ..tools.clipping import encodable
 from .approvers import Approvers
 from .audit import Action, Audit
@@ -22,7 +22,6 @@ from .rules import Rules
 
 NOTE_LIMIT = 16_000
 CODE_LIMIT = 1_000_000
-_LONGEST_TIMER = 60.0  # a timer stands still while a laptop sleeps, and the clock does not
 
 
 class Approvals:
@@ -51,14 +50,10 @@ class Approvals:
             return Approval.from_row(row)
         raise NotFound(f"There is no request {id!r}.")
 
-    def find(self, status: str | None = None, session: str | None = None) -> list[Approval]:
-        rows = self._database.select("approvals", {"status": status, "session": session})
-        return [Approval.from_row(row) for row in rows]
-
-    def plans_of(self, session: str, turn: str) -> list[Approval]:
-        rows = self._database.select(
-            "approvals", {"session": session, "turn": turn, "kind": "plan"}
-        )
+    def find(
+        self, status: str | None = None, session: str | None = None, **columns: str
+    ) -> list[Approval]:
+        rows = self._database.select("approvals", {"status": status, "session": session, **columns})
         return [Approval.from_row(row) for row in rows]
 
     def starting_with(self, start: str) -> list[Approval]:
@@ -74,6 +69,9 @@ class Approvals:
     def is_awaited(self, id: str) -> bool:
         """False for a request whose turn ended with an earlier run of the server."""
         return id in self._awaited
+
+    def is_approver(self, person: Person, approval: Approval) -> bool:
+        return self.approvers.may_approve(person, approval.tool or "", approval.proposal)
 
     async def ask(self, question: Question) -> Approval:
         """Post a request and wait for its decision. Cancelling the wait cancels the request."""
@@ -159,8 +157,7 @@ class Approvals:
             return None
         if answer.code is not None:
             return "Only the owner can edit the code."
-        tool, proposal = approval.tool or "", approval.proposal
-        if approval.kind == "provider" or not self.approvers.may_approve(by, tool, proposal):
+        if approval.kind == "provider" or not self.is_approver(by, approval):
             return "You are not an approver for this request. The owner can answer it."
         return None
 
@@ -184,12 +181,12 @@ class Approvals:
         sql = "SELECT min(expires_at) FROM approvals WHERE status = 'pending'"
         if first := self._database.execute(sql).fetchone()[0]:
             left = (datetime.fromisoformat(first) - self._clock()).total_seconds()
-            delay = min(max(left, 0.05), _LONGEST_TIMER)
+            delay = min(max(left, 0.05), LONGEST_TIMER)
             self._timer = asyncio.get_running_loop().call_later(delay, self._ring)
 
     def _ring(self) -> None:
         # Set again first, so that a full disk delays the expiry and does not end the watch.
-        self._timer = asyncio.get_running_loop().call_later(_LONGEST_TIMER, self._ring)
+        self._timer = asyncio.get_running_loop().call_later(LONGEST_TIMER, self._ring)
         self.expire_due()
         self._watch_clock()
 

@@ -99,9 +99,9 @@ class Relay:
     def _only_asks(self, request: str, address: Address) -> bool:
         """Its one reader is the guest who asked, and they may not answer."""
         approval, thread = self._approvals.get(request), self._threads.at(address)
-        asker, may_approve = approval.asker.person, self._approvals.approvers.may_approve
+        asker = approval.asker.person
         is_alone = bool(thread and thread.direct_with == asker.id)
-        return is_alone and not may_approve(asker, approval.tool or "", approval.proposal)
+        return is_alone and not self._approvals.is_approver(asker, approval)
 
     def _is_owners(self, address: Address) -> bool:
         """Nobody else can read it."""

@@ -13,7 +13,7 @@ from ..errors import AgentError, NotFound
 from ..sessions.records import Records
 from ..store.database import Database
 from ..store.events import Event, EventLog
-from ..store.waiting import Waiters
+from ..store.waiting import LONGEST_TIMER, Waiters
 from ..web.pages import Message, Page
 from .bridge import Bridge
 from .connection import Connection
@@ -28,7 +28,6 @@ from .threads import Address, Threads
 from .wording import Wording
 
 GRACE = 0.25  # of the patience, for a page to say that a turn's end is in sight
-_LONGEST_TIMER = 60.0  # a timer stands still while a laptop sleeps, and the clock does not
 
 
 class Reminders:
@@ -107,8 +106,7 @@ class Reminders:
                 if thread.direct_with == connection.access.owner:
                     continue
                 # The owner cannot see a guest's direct chat, so waiting would help nobody.
-                asker, tool = approval.asker.person, approval.tool or ""
-                if not self._approvals.approvers.may_approve(asker, tool, approval.proposal):
+                if not self._approvals.is_approver(approval.asker.person, approval):
                     wait = 0
             self._add(connection, approval.id, "request", approval.session, wait)
 
@@ -145,7 +143,7 @@ class Reminders:
             return False
         if (left := row["due"] - self._clock()) > 0:
             with contextlib.suppress(TimeoutError):
-                async with asyncio.timeout(min(left, _LONGEST_TIMER)):
+                async with asyncio.timeout(min(left, LONGEST_TIMER)):
                     await self._news.wait(connection)
             return True
         try:

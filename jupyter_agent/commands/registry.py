@@ -68,7 +68,7 @@ class Invocation:
         return self.command.once
 
     async def run(self, turn: Turn) -> None:
-        if not (self.command.anyone or turn.record.sender.is_owner):
+        if not (self.command.anyone or turn.is_owners):
             raise Forbidden(f"Only the server's owner can use /{self.command.name}.")
         if self.argument and not self.command.parameter:
             raise AgentError(f"/{self.command.name} takes nothing after it.")

@@ -168,9 +168,7 @@ class EventsHandler(_Handler):
     async def get(self, id: str) -> None:
         after, turn = whole_number("after", self.query("after") or "0"), self.query("turn")
         seconds = self._seconds()
-        limit = whole_number("limit", self.query("limit") or str(PAGE))
-        if not 0 < limit <= LARGEST_PAGE:
-            raise AgentError(f"limit must be from 1 to {LARGEST_PAGE:,}.")
+        limit = self.limit(PAGE, LARGEST_PAGE)
 
         def page() -> list[Event]:
             return self.events.page(after, self.sessions.get(id).id, turn, limit)

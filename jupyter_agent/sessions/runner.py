@@ -74,8 +74,9 @@ class Runner:
             session = self._records.session(record.session)
             return Asker(session.name, session.model or session.runtime, record.sender)
 
+        plans = self._plans_before(resumed)
         gate = Gate(
-            self._approvals, record.session, record.id, asker, resumed, self._plans_before(resumed)
+            self._approvals, record.session, record.id, record.sender, asker, resumed, plans
         )
         return Turn(
             record,
@@ -92,7 +93,7 @@ class Runner:
         """Those of the turn that a restart cut off, and of any that it had resumed itself."""
         plans: list[Approval] = []
         while resumed:
-            plans += self._approvals.plans_of(resumed.session, resumed.turn)
+            plans += self._approvals.find(session=resumed.session, turn=resumed.turn, kind="plan")
             earlier = self._records.turn(resumed.turn).resumes
             resumed = self._approvals.get(earlier) if earlier else None
         return plans

@@ -66,7 +66,7 @@ class Turn:
     def mode(self) -> Mode:
         """What the owner has set loose is for their own messages alone."""
         mode = (self.record.mode and self._records.turn_mode(self.turn_id)) or self.session.mode
-        return "ask" if is_looser(mode, "ask") and not self.record.sender.is_owner else mode
+        return "ask" if is_looser(mode, "ask") and not self.is_owners else mode
 
     @property
     def notebook(self) -> str | None:

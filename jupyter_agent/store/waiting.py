@@ -3,6 +3,8 @@
 import asyncio
 from collections.abc import Hashable
 
+LONGEST_TIMER = 60.0  # a timer stands still while a laptop sleeps, and the clock does not
+
 
 class Waiters:
     """Check for news, then `wait` with no `await` between, and no wake-up can be missed."""

@@ -103,6 +103,13 @@ class AgentHandler(APIHandler):
     def query(self, name: str) -> str | None:
         return self.get_query_argument(name, None, strip=False) or None
 
+    def limit(self, default: int, largest: int) -> int:
+        """The size of page that the query asks for."""
+        limit = whole_number("limit", self.query("limit") or str(default))
+        if not 0 < limit <= largest:
+            raise AgentError(f"limit must be from 1 to {largest:,}.")
+        return limit
+
     def answer(self, value: object, status: int = 200) -> None:
         self.set_status(status)
         self.finish(json.dumps(value, default=json_default))
